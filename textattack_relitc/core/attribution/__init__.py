@@ -1,0 +1,77 @@
+"""Word-level attribution methods, and choosing one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from textattack_relitc.core.attribution.base import Explainer, FunctionExplainer, Scores
+from textattack_relitc.core.attribution.gradients import (
+    GradientExplainer,
+    InputTimesGradient,
+    IntegratedGradients,
+    Saliency,
+    SmoothGrad,
+    network_of,
+)
+from textattack_relitc.core.attribution.queries import Lime, Occlusion, Shap
+from textattack_relitc.core.classifier import Classifier
+from textattack_relitc.core.environment import warn_once
+from textattack_relitc.core.errors import check_choice
+
+__all__ = [
+    "PAPER_GRADIENTS",
+    "Explainer",
+    "ExplainerChoice",
+    "GradientExplainer",
+    "InputTimesGradient",
+    "IntegratedGradients",
+    "Lime",
+    "Occlusion",
+    "Saliency",
+    "Scores",
+    "Shap",
+    "SmoothGrad",
+    "choose_explainer",
+    "network_of",
+    "ranking_gradients",
+]
+
+ExplainerChoice = Explainer | Callable[..., Any] | str | None
+
+_BY_NAME: dict[str, Callable[[], Explainer]] = {
+    "integrated-gradients": IntegratedGradients,
+    "smoothgrad": SmoothGrad,
+    "saliency": Saliency,
+    "input-x-gradient": InputTimesGradient,
+    "occlusion": Occlusion,
+    "shap": Shap,
+    "lime": Lime,
+}
+
+PAPER_GRADIENTS = IntegratedGradients("probability", "max", steps=50, tolerance=None)
+
+
+def ranking_gradients(steps: int) -> IntegratedGradients:
+    """Few steps are enough to put words in order."""
+    return IntegratedGradients(pooling="sum", steps=steps, tolerance=None)
+
+
+def choose_explainer(
+    choice: ExplainerChoice, classifier: Classifier, gradients: IntegratedGradients
+) -> Explainer:
+    """The explainer asked for; with none, `gradients`, or SHAP for a model that has none."""
+    if choice is None and classifier.network is None:
+        warn_once(f"{classifier.name} gives no gradients, so words are scored with SHAP.")
+        return Shap()
+    explainer: Explainer
+    if choice is None or choice == "integrated-gradients":
+        explainer = gradients
+    elif isinstance(choice, Explainer):
+        explainer = choice
+    elif callable(choice):
+        explainer = FunctionExplainer(choice)
+    else:
+        check_choice("explainer", choice, _BY_NAME)
+        explainer = _BY_NAME[choice]()
+    if explainer.needs_gradients:
+        network_of(classifier)
+    return explainer

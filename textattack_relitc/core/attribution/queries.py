@@ -1,0 +1,91 @@
+"""Explainers that need only predictions: they ask about the text with words left out."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import captum.attr
+import numpy as np
+import torch
+from captum._utils.models.linear_model import SkLearnRidge
+
+from textattack_relitc.core.attribution.base import Explainer, Scores
+from textattack_relitc.core.changes import Change, changed
+from textattack_relitc.core.classifier import Classifier
+from textattack_relitc.core.errors import check_count
+from textattack_relitc.core.head import log_odds
+from textattack_relitc.core.text import Document
+
+Forward = Callable[[torch.Tensor], torch.Tensor]
+_A_PASS = 32
+
+
+class QueryExplainer(Explainer):
+    @abstractmethod
+    def solve(self, forward: Forward, present: torch.Tensor) -> torch.Tensor:
+        """Attributions shaped like `present`: (1, words), with 1 for a word that is kept."""
+
+    def attribute(
+        self, classifier: Classifier, documents: Sequence[Document], labels: Sequence[int]
+    ) -> list[Scores]:
+        return [self._one(classifier, d, label) for d, label in zip(documents, labels, strict=True)]
+
+    def _one(self, classifier: Classifier, document: Document, label: int) -> Scores:
+        words = classifier.words_read(document)
+
+        def forward(present: torch.Tensor) -> torch.Tensor:
+            classifier.calls["attribution"] += len(present)
+            gone = [
+                [Change(word, "") for word, kept in zip(words, row, strict=True) if not kept]
+                for row in present.tolist()
+            ]
+            inputs = [changed(document, changes).model_input for changes in gone]
+            return log_odds(classifier.logits(inputs), label).float()
+
+        scores = np.zeros(len(document.words))
+        if words:
+            # One word has one exact answer, and the samplers need two features or more.
+            solver = self if len(words) > 1 else Occlusion()
+            scores[words] = solver.solve(forward, torch.ones(1, len(words))).flatten().numpy()
+        return scores
+
+
+@dataclass(frozen=True)
+class Occlusion(QueryExplainer):
+    """The fall in log-odds when one word is left out."""
+
+    def solve(self, forward: Forward, present: torch.Tensor) -> torch.Tensor:
+        return captum.attr.FeatureAblation(forward).attribute(
+            present, perturbations_per_eval=_A_PASS
+        )
+
+
+@dataclass(frozen=True)
+class Shap(QueryExplainer):
+    """Shapley values, estimated from `samples` random orders of the words."""
+
+    samples: int = 8
+    random: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        check_count("samples", self.samples)
+
+    def solve(self, forward: Forward, present: torch.Tensor) -> torch.Tensor:
+        method = captum.attr.ShapleyValueSampling(forward)
+        return method.attribute(present, n_samples=self.samples, perturbations_per_eval=_A_PASS)
+
+
+@dataclass(frozen=True)
+class Lime(QueryExplainer):
+    """A ridge regression on `samples` random subsets of the words."""
+
+    samples: int = 200
+    random: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        check_count("samples", self.samples, least=2)
+
+    def solve(self, forward: Forward, present: torch.Tensor) -> torch.Tensor:
+        method = captum.attr.Lime(forward, SkLearnRidge(alpha=1.0))
+        return method.attribute(present, n_samples=self.samples, perturbations_per_eval=_A_PASS)

@@ -1,0 +1,113 @@
+"""Running models: batches that fit, evaluation mode, precision and seeds."""
+
+import contextlib
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+
+from textattack_relitc.core.environment import digest, warn_once
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def default_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def token_budget(device: torch.device) -> int:
+    """Tokens in one pass: enough to fill the processor, few enough to bound memory."""
+    return 1024 if device.type == "cpu" else 16384
+
+
+def halving(run: Callable[[int], Result], size: int) -> Result:
+    """`run(size)`, with half the size each time that the device runs out of memory."""
+    while True:
+        try:
+            return run(size)
+        except torch.OutOfMemoryError:
+            if size == 1:
+                raise
+        size //= 2
+        torch.cuda.empty_cache()
+        warn_once("A batch ran out of memory; such batches are halved and tried again.")
+
+
+def in_batches(
+    run: Callable[[list[Item]], Iterable[Result]], items: Sequence[Item], size: int
+) -> list[Result]:
+    """One result for each item, from batches of at most `size`."""
+    results: list[Result] = []
+
+    def finish(size: int) -> list[Result]:
+        for start in range(len(results), len(items), size):
+            results.extend(list(run(list(items[start : start + size]))))
+        return results
+
+    return halving(finish, max(1, min(size, len(items))))
+
+
+def by_length(
+    run: Callable[[list[Item]], Iterable[Result]],
+    items: Sequence[Item],
+    lengths: Sequence[int],
+    tokens: int,
+) -> list[Result]:
+    """As `in_batches`, with items of like length together and about `tokens` tokens a batch."""
+    waiting = sorted(range(len(items)), key=lambda index: -lengths[index])
+    results: dict[int, Result] = {}
+    while len(results) < len(items):
+        size = max(1, tokens // max(1, lengths[waiting[len(results)]]))
+        batch = waiting[len(results) : len(results) + size]
+        results.update(zip(batch, in_batches(run, [items[i] for i in batch], size), strict=True))
+    return [results[index] for index in range(len(items))]
+
+
+def padded(rows: Sequence[Sequence[int]], value: int, device: torch.device) -> torch.Tensor:
+    width = max(map(len, rows))
+    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], device=device)
+
+
+@contextlib.contextmanager
+def evaluating(model: torch.nn.Module) -> Iterator[None]:
+    """Switch dropout off, then leave each module in the mode that it had."""
+    training = [module for module in model.modules() if module.training]
+    for module in training:
+        module.training = False
+    try:
+        yield
+    finally:
+        for module in training:
+            module.training = True
+
+
+def half_precision(device: torch.device) -> contextlib.AbstractContextManager[Any]:
+    """Half precision on a GPU. Most CPUs are slower in it."""
+    return (
+        torch.autocast("cuda", torch.float16) if device.type == "cuda" else contextlib.nullcontext()
+    )
+
+
+@contextlib.contextmanager
+def seeded(*parts: object) -> Iterator[None]:
+    """Seed the global generators from `parts`, and put their states back afterwards.
+
+    The global ones, because TextAttack's transformations and Captum draw from them.
+    """
+    seed = int(digest(*parts), 16) % 2**32
+    python, numpy = random.getstate(), np.random.get_state()
+    gpus = [torch.cuda.current_device()] if torch.cuda.is_initialized() else []
+    with torch.random.fork_rng(gpus):
+        random.seed(seed)
+        np.random.seed(seed)
+        torch.default_generator.manual_seed(seed)
+        if gpus:
+            torch.cuda.manual_seed(seed)
+        try:
+            yield
+        finally:
+            random.setstate(python)
+            np.random.set_state(numpy)

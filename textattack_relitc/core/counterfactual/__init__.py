@@ -1,0 +1,1 @@
+"""RELITC (Betti et al. 2023), and our own search built on it."""

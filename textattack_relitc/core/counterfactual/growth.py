@@ -1,0 +1,144 @@
+"""The default search: grow an edit from one word upwards until the label flips, then prune it."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from textattack_relitc.core.changes import Change, Changes, ordered
+from textattack_relitc.core.counterfactual.masking import Site, count_for
+from textattack_relitc.core.counterfactual.proposals import Plan, Proposal, propose
+from textattack_relitc.core.counterfactual.pruning import prune
+from textattack_relitc.core.counterfactual.referee import BudgetSpent, Found, Referee, Verdict
+from textattack_relitc.core.counterfactual.steering import Option, Steering
+from textattack_relitc.core.text import Document
+
+_WORDS_A_BATCH = 80  # a batch of queries holds about this many words, and two texts or more
+_SURE = 3.0  # log-odds past which a flip is not made better by being surer
+_CHANGE_COST = 4.0  # in the units of `merit`
+
+
+def _sites(changes: Changes) -> set[Site]:
+    return {Site(change.word, change.insert) for change in changes}
+
+
+@dataclass
+class Growth:
+    """One text's search. `ranked` holds the words that may be edited, the most relevant first."""
+
+    document: Document
+    ranked: Sequence[int]
+    referee: Referee
+    order: str
+    max_fraction: float
+    any_length: bool
+    found: list[Found] = field(default_factory=list)
+    _written: dict[Change, Option] = field(default_factory=dict)
+    _verdicts: dict[Changes, Verdict] = field(default_factory=dict)
+
+    def run(self, attempts: Sequence[Steering], wanted: int) -> list[Found]:
+        """Up to `wanted` counterfactuals, none of which edits all the places that another does."""
+        with contextlib.suppress(BudgetSpent):
+            for effort, steering in enumerate(attempts, start=1):
+                while len(self.found) < wanted and self._search(steering, effort):
+                    pass
+        return self.found
+
+    def _counts(self) -> Iterator[int]:
+        """1, 2, 3, 4, 6, 9... words. A long text starts higher, and pruning takes back the excess."""
+        most = min(len(self.ranked), max(1, count_for(self.max_fraction, len(self.document.words))))
+        count = max(1, len(self.ranked) // 40)
+        while count < most:
+            yield count
+            count += max(1, count // 2)
+        yield most
+
+    def _search(self, steering: Steering, effort: int) -> bool:
+        nearest: Changes = ()
+        for count in self._counts():
+            proposals = propose(
+                steering, self.document, self._plans(nearest, count, effort), self.order
+            )
+            tried = self._try(proposals, effort)
+            if flips := [changes for changes in tried if self._verdicts[changes].reached]:
+                best = prune(max(flips, key=self._merit), self._judge)
+                self.found.append(Found(best, len(best) / len(self.document.words)))
+                return True
+            nearest = max(
+                tried, key=lambda changes: self._verdicts[changes].margin, default=nearest
+            )
+        return False
+
+    def _plans(self, kept: Changes, count: int, effort: int) -> list[Plan]:
+        """Ways to change about `count` words: add to the nearest miss, or start afresh."""
+        used = {change.word for change in kept}
+        spent = {
+            site.word
+            for found in self.found
+            if len(found.changes) == 1
+            for site in _sites(found.changes)
+            if not site.insert
+        }
+        fresh = [word for word in self.ranked if word not in used | spent]
+        width, plans = 3 * effort, []
+        if count > 1:
+            plans.append(
+                Plan(
+                    (), tuple(map(Site, [w for w in self.ranked if w not in spent][:count])), width
+                )
+            )
+        if count - len(kept) > 1 and count > 4:
+            return [*plans, Plan(kept, tuple(map(Site, fresh[: count - len(kept)])), width)]
+        for place, word in enumerate(fresh[: 1 + 2 * effort]):
+            plans.append(Plan(kept, (Site(word),), width))
+            if self.any_length:
+                plans.append(Plan(ordered([*kept, Change(word, "")]), (), 1))
+                if place < effort:
+                    plans.append(Plan(kept, (Site(word, insert=True),), 2))
+                if place < effort and count > 1 and word - 1 in fresh:
+                    plans.append(Plan(ordered([*kept, Change(word - 1, "")]), (Site(word),), 2))
+        return plans
+
+    def _try(self, proposals: list[Proposal], effort: int) -> list[Changes]:
+        """Query the most promising first, and stop at a batch that holds a sure flip."""
+        for proposal in proposals:
+            self._written.update(proposal.written)
+        proposals.sort(key=lambda proposal: (proposal.rank, -self._promise(proposal.changes)))
+        waiting = iter([c for c in dict.fromkeys(p.changes for p in proposals) if self._is_new(c)])
+        size = max(2, _WORDS_A_BATCH // len(self.document.words))
+        tried: list[Changes] = []
+        for _ in range(3 * effort):
+            batch = list(itertools.islice(waiting, size))
+            try:
+                verdicts = self._judge(batch)
+            except BudgetSpent:
+                if any(self._verdicts[changes].reached for changes in tried):
+                    break
+                raise
+            tried += [changes for changes, verdict in zip(batch, verdicts, strict=True) if verdict]
+            if any(verdict and verdict.reached and verdict.margin >= _SURE for verdict in verdicts):
+                break
+        return tried
+
+    def _is_new(self, changes: Changes) -> bool:
+        deleted = sum(not change.new for change in changes)
+        repeats = any(_sites(found.changes) <= _sites(changes) for found in self.found)
+        return bool(changes) and deleted < len(self.document.words) and not repeats
+
+    def _judge(self, candidates: Sequence[Changes]) -> list[Verdict | None]:
+        verdicts = self.referee(candidates)
+        self._verdicts.update({c: v for c, v in zip(candidates, verdicts, strict=True) if v})
+        return verdicts
+
+    def _promise(self, changes: Changes) -> float:
+        """How natural and how typical of the target the written words are, less a cost for each."""
+        options = [self._written.get(change, _DELETION) for change in changes]
+        return sum(0.5 * o.fit + o.typicality for o in options) / max(
+            1, len(options)
+        ) - _CHANGE_COST * len(options)
+
+    def _merit(self, changes: Changes) -> float:
+        return self._promise(changes) + min(self._verdicts[changes].margin, 2 * _SURE)
+
+
+_DELETION = Option(token=-1, fit=-4.0, typicality=1.0)

@@ -1,0 +1,30 @@
+"""Making a counterfactual minimal: no single word of it can be put back."""
+
+import contextlib
+
+from textattack_relitc.core.changes import Changes
+from textattack_relitc.core.counterfactual.referee import BudgetSpent, Referee
+
+
+def prune(changes: Changes, referee: Referee) -> Changes:
+    """Undo changes for as long as the goal holds, or until the query budget is spent."""
+    with contextlib.suppress(BudgetSpent):
+        while len(changes) > 1:
+            verdicts = referee([tuple(c for c in changes if c != undone) for undone in changes])
+            margins = {
+                c: v.margin for c, v in zip(changes, verdicts, strict=True) if v and v.reached
+            }
+            if not margins:
+                break
+            # Each spare change can go alone. Bisect for how many can go together, least missed first.
+            spare, before = sorted(margins, key=lambda change: -margins[change]), changes
+            low, high = 1, min(len(spare), len(changes) - 1)
+            changes = tuple(c for c in before if c != spare[0])
+            while low < high:
+                middle = (low + high + 1) // 2
+                trial = tuple(c for c in before if c not in spare[:middle])
+                if (verdict := referee([trial])[0]) and verdict.reached:
+                    low, changes = middle, trial
+                else:
+                    high = middle - 1
+    return changes

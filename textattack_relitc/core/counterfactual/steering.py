@@ -1,0 +1,97 @@
+"""Which words to write at a mask: those that fit there and are typical of the target class."""
+
+import math
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+
+from textattack_relitc.core.classifier import Classifier
+from textattack_relitc.core.editor import Editor, Tokens
+from textattack_relitc.core.head import log_odds
+
+_REMEMBERED_WORDS = 50_000
+_CONTRAST_WEIGHT, _CONTRAST_CAP = 1.5, 4.0
+_ALONE_WEIGHT, _ALONE_CAP = 3.0, 2.5
+
+
+class Option(NamedTuple):
+    token: int
+    fit: float  # the editor's log-probability
+    typicality: float  # how much the word speaks for the target class, on the scale of `fit`
+
+
+class WordScores:
+    """The classifier's logits for words that stand alone, remembered between texts."""
+
+    def __init__(self, classifier: Classifier) -> None:
+        self.classifier = classifier
+        self._known: OrderedDict[str, list[float]] = OrderedDict()
+
+    def __call__(self, words: Sequence[str]) -> torch.Tensor:
+        # Counted whether remembered or not, so that a record does not depend on earlier rows.
+        self.classifier.calls["steering"] += len(set(words))
+        new = [word for word in dict.fromkeys(words) if word not in self._known]
+        self._known.update(
+            zip(new, self.classifier.logits(new).round(decimals=3).tolist(), strict=True)
+        )
+        logits = torch.tensor([self._known[word] for word in words])
+        while len(self._known) > _REMEMBERED_WORDS:
+            self._known.popitem(last=False)
+        return logits
+
+
+class Steering:
+    """Ranks the editor's `top_k` words at a mask, for a flip from `source` to `target`.
+
+    A fitted editor knows what is typical: the words that it likes more under the target's control
+    code than under the source's. For an untuned one, the classifier scores each word alone.
+    """
+
+    def __init__(
+        self,
+        editor: Editor,
+        alone: WordScores | None,
+        source: int,
+        target: int,
+        top_k: int,
+        force: float = 1.0,
+    ) -> None:
+        self.editor, self.alone = editor, alone
+        self.source, self.target = source, target
+        self.top_k = min(top_k, int(editor.vocabulary.is_word.sum()))
+        self.force = force
+
+    def predict(self, bodies: Sequence[Tokens]) -> list[torch.Tensor]:
+        """For each body, (codes, masks, vocabulary) log-probabilities, the target's code first."""
+        labels = (self.target, self.source) if self.editor.fitted else (self.target,)
+        rows = self.editor.predict([(body, label) for body in bodies for label in labels])
+        return [torch.stack(rows[at : at + len(labels)]) for at in range(0, len(rows), len(labels))]
+
+    def options(self, masks: Sequence[torch.Tensor]) -> list[list[Option]]:
+        """The options for each of some (codes, vocabulary) predictions, the best first."""
+        predictions = torch.stack(list(masks))
+        fit, tokens = (
+            predictions[:, 0]
+            .masked_fill(~self.editor.vocabulary.is_word, -math.inf)
+            .topk(self.top_k)
+        )
+        typicality = torch.zeros_like(fit)
+        if self.editor.fitted:
+            contrast = fit - predictions[:, 1].gather(1, tokens)
+            typicality += _CONTRAST_WEIGHT * contrast.clamp_max(_CONTRAST_CAP)
+        if self.alone is not None:
+            words = [self.editor.spell([token]) for token in tokens.flatten().tolist()]
+            odds = log_odds(self.alone(words), self.target).view_as(fit)
+            # In units of the spread at this mask, since classifiers differ in how sure they are.
+            odds = (odds - odds.mean(1, keepdim=True)) / (
+                odds.std(1, keepdim=True, correction=0) + 1e-3
+            )
+            typicality += _ALONE_WEIGHT * odds.clamp_max(_ALONE_CAP)
+        return [
+            sorted(
+                map(Option, *row), key=lambda option: -option.fit - self.force * option.typicality
+            )
+            for row in zip(tokens.tolist(), fit.tolist(), typicality.tolist(), strict=True)
+        ]

@@ -1,0 +1,139 @@
+"""The editor: a masked language model that is told, by a control code, which class to write for."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+
+from textattack_relitc.core.compute import by_length, half_precision, padded, token_budget
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.pretrained import max_tokens
+from textattack_relitc.core.text import Span
+
+Tokens = tuple[int, ...]
+
+
+class Vocabulary(NamedTuple):
+    """Masks over the editor's tokens."""
+
+    usable: torch.Tensor  # not special, not half a character
+    starts_word: torch.Tensor
+    is_word: torch.Tensor  # starts a word and is all letters
+
+
+def control_code(label: str) -> str:
+    return f"{label.lower()} : "
+
+
+def logits_at(
+    model: Any, ids: torch.Tensor, attention: torch.Tensor, at: torch.Tensor
+) -> torch.Tensor:
+    """(chosen positions, vocabulary) logits. The vocabulary head, a third of the cost of a small
+    model, runs only where the boolean (rows, tokens) mask `at` is set.
+    """
+
+    def gather(_module: Any, _arguments: Any, output: Any) -> Any:
+        output.last_hidden_state = output.last_hidden_state[at][None]
+        return output
+
+    hook = model.base_model.register_forward_hook(gather)
+    try:
+        return model(input_ids=ids, attention_mask=attention).logits[0]
+    finally:
+        hook.remove()
+
+
+class Editor(torch.nn.Module):
+    """A module, so that TextAttack moves it between devices with the rest of an attack.
+
+    `codes` holds the control code of each class. A "body" is a text's tokens with no special
+    token and no control code.
+    """
+
+    def __init__(
+        self, model: Any, tokenizer: Any, codes: Sequence[str], name: str, fitted: bool = False
+    ) -> None:
+        super().__init__()
+        if tokenizer.mask_token_id is None or not tokenizer.is_fast:
+            raise InputError(f"The editor {name!r} needs a fast tokenizer with a mask token.")
+        self.model = model
+        self.tokenizer = tokenizer
+        self.name = name
+        self.fitted = fitted
+        self.mask: int = tokenizer.mask_token_id
+        framed = tokenizer(tokenizer.mask_token)["input_ids"]
+        at = framed.index(self.mask)
+        self._closing = framed[at + 1 :]
+        self._openings = [framed[:at] + self._ids(code.rstrip())["input_ids"] for code in codes]
+        frame = len(self._closing) + max(map(len, self._openings))
+        self.max_body = max_tokens(model, tokenizer) - frame
+        self.vocabulary = self._read_vocabulary()
+
+    @property
+    def device(self) -> torch.device:
+        return self.model.device
+
+    def _ids(self, text: str) -> Any:
+        return self.tokenizer(
+            text,
+            add_special_tokens=False,
+            split_special_tokens=True,  # a "[MASK]" in the user's text is text
+            return_offsets_mapping=True,
+            verbose=False,
+        )
+
+    def _read_vocabulary(self) -> Vocabulary:
+        # Decoding after a known token shows what starts a word, whatever the tokenizer's scheme.
+        backend = self.tokenizer.backend_tokenizer
+        anchor = self._ids("a")["input_ids"][-1]
+        skip = len(backend.decode([anchor], skip_special_tokens=False))
+        pairs = [[anchor, token] for token in range(self.model.config.vocab_size)]
+        pieces = [text[skip:] for text in backend.decode_batch(pairs, skip_special_tokens=False)]
+        usable = torch.tensor(
+            [bool(p.strip()) and p.isprintable() and "\ufffd" not in p for p in pieces]
+        )
+        usable[[t for t in self.tokenizer.all_special_ids if t < len(usable)]] = False
+        starts = [p[:1] == " " or not any(map(str.isalnum, p)) for p in pieces]
+        is_word = [p[:1] == " " and p[1:].isalpha() for p in pieces]
+        return Vocabulary(usable, usable & torch.tensor(starts), usable & torch.tensor(is_word))
+
+    def tokenize(self, text: str) -> tuple[list[int], list[Span]]:
+        """A text's body, and each token's span."""
+        tokens = self._ids(" " + text)
+        ids = [self.tokenizer.unk_token_id if t == self.mask else t for t in tokens["input_ids"]]
+        return ids, [
+            (max(0, start - 1), max(0, end - 1)) for start, end in tokens["offset_mapping"]
+        ]
+
+    def spell(self, tokens: Sequence[int]) -> str:
+        text = self.tokenizer.backend_tokenizer.decode(list(tokens)).strip()
+        return re.sub(r"(?<=\w) ?(['’]) ?(?=\w)", r"\1", text)
+
+    def frame(self, body: Sequence[int], label: int) -> list[int]:
+        return [*self._openings[label], *body, *self._closing]
+
+    def tensors(self, rows: Sequence[Sequence[int]]) -> tuple[torch.Tensor, torch.Tensor]:
+        """Ids and attention mask of framed rows."""
+        ids = padded(rows, self.tokenizer.pad_token_id or 0, self.device)
+        return ids, padded([[1] * len(row) for row in rows], 0, self.device)
+
+    def predict(self, requests: Sequence[tuple[Tokens, int]]) -> list[torch.Tensor]:
+        """For each (body, label), the (masks, vocabulary) log-probabilities, on the CPU.
+
+        Identical requests run once.
+        """
+
+        def run(rows: list[list[int]]) -> Sequence[torch.Tensor]:
+            ids, attention = self.tensors(rows)
+            with torch.no_grad(), half_precision(self.device):
+                logits = logits_at(self.model, ids, attention, ids == self.mask)
+            return (
+                logits.float().log_softmax(-1).cpu().split([row.count(self.mask) for row in rows])
+            )
+
+        distinct = list(dict.fromkeys(requests))
+        rows = [self.frame(*request) for request in distinct]
+        answers = by_length(run, rows, list(map(len, rows)), token_budget(self.device))
+        known = dict(zip(distinct, answers, strict=True))
+        return [known[request] for request in requests]

@@ -1,0 +1,45 @@
+"""The package's version, cache folder, offline switch and log."""
+
+import hashlib
+import json
+import logging
+import os
+from pathlib import Path
+
+VERSION = "0.1.0"
+DEFAULT_SEED = 765  # TextAttack's own default, so that both commands agree
+
+log = logging.getLogger("textattack_relitc")
+_said: set[str] = set()
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("TEXTATTACK_RELITC_CACHE"):
+        return Path(chosen).expanduser()
+    # Not XDG_CACHE_HOME: TextAttack overwrites that at import when TA_CACHE_DIR is set.
+    return Path.home() / ".cache" / "textattack_relitc"
+
+
+def offline() -> bool:
+    return os.environ.get("TEXTATTACK_RELITC_OFFLINE", "").lower() not in ("", "0", "false", "no")
+
+
+def warn_once(message: str) -> None:
+    if message not in _said:
+        _said.add(message)
+        log.warning(message)
+
+
+def show_log() -> None:
+    """Send our log lines to standard error, unless the program has set up logging itself."""
+    if log.level == logging.NOTSET:
+        log.setLevel(logging.INFO)
+    if not log.hasHandlers():
+        handler = logging.StreamHandler()
+        handler.setFormatter(logging.Formatter("textattack-relitc: %(message)s"))
+        log.addHandler(handler)
+
+
+def digest(*parts: object) -> str:
+    """A short, stable name for JSON-like values."""
+    return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:12]

@@ -1,0 +1,35 @@
+"""The errors that the package raises on purpose, and the checks that raise them."""
+
+import difflib
+from collections.abc import Collection
+
+
+class InputError(ValueError):
+    """A model, file or option cannot be used. The message names the cause."""
+
+
+class RunError(RuntimeError):
+    """A run could not finish although its input was sound."""
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if isinstance(value, str) and value in choices:
+        return
+    close = difflib.get_close_matches(str(value), list(choices), n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    raise InputError(f"Unknown {name} {value!r}.{hint} Choose from: {', '.join(choices)}.")
+
+
+def check_count(name: str, value: object, least: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or value < least:
+        raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")
+
+
+def check_range(name: str, value: object, low: float, high: float) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+        raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
+
+
+def first_line(error: BaseException) -> str:
+    """What a library's long exception says first."""
+    return next(iter(str(error).strip().splitlines()), type(error).__name__)

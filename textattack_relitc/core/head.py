@@ -1,0 +1,92 @@
+"""What a classifier's output scores mean."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+
+from textattack_relitc.core.errors import InputError, check_choice, check_range
+
+_TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Head:
+    """Turns raw scores into classes.
+
+    A sigmoid head, with one output or many, is seen as two classes: `column` below `threshold`,
+    and at or above it.
+    """
+
+    labels: tuple[str, ...]
+    gives_logits: bool
+    column: int | None = None
+    threshold: float = 0.5
+
+    @classmethod
+    def describe(
+        cls,
+        names: Sequence[str],
+        outputs: int,
+        *,
+        gives_logits: bool,
+        sigmoid: bool,
+        label: str | int | None = None,
+        threshold: float | None = None,
+    ) -> "Head":
+        if len(set(map(str.lower, names))) < len(names):
+            raise InputError(f"The label names must differ: {', '.join(names)}.")
+        if len(names) != outputs and (outputs, len(names)) != (1, 2):
+            raise InputError(f"The model has {outputs} outputs, but {len(names)} label names.")
+        if not sigmoid:
+            if label is not None or threshold is not None:
+                raise InputError(
+                    "`label` and a label threshold are for sigmoid heads, and this model picks "
+                    "one class. Use `target` to choose the class to flip to."
+                )
+            return cls(tuple(names), gives_logits)
+        threshold = 0.5 if threshold is None else threshold
+        check_range("The label threshold", threshold, 1e-6, 1 - 1e-6)
+        if len(names) > outputs:
+            return cls(tuple(names), gives_logits, 0, threshold)
+        if label is None and outputs > 1:
+            raise InputError(
+                f"This model is multi-label. Set `label` to one of: {', '.join(names)}."
+            )
+        column = 0 if label is None else label_index(label, names)
+        return cls((f"not {names[column]}", names[column]), gives_logits, column, threshold)
+
+    def logits(self, scores: torch.Tensor) -> torch.Tensor:
+        """(rows, classes) logits from (rows, outputs) raw scores."""
+        if self.column is None:
+            return scores if self.gives_logits else scores.clamp_min(_TINY).log()
+        chosen = scores[:, self.column]
+        chosen = chosen if self.gives_logits else chosen.logit(_TINY)
+        return torch.stack([torch.zeros_like(chosen), chosen], dim=1)
+
+    def decide(self, probabilities: torch.Tensor) -> int:
+        if self.column is None:
+            return int(probabilities.argmax())
+        return int(probabilities[1] >= self.threshold - _TINY)
+
+    def runner_up(self, probabilities: torch.Tensor) -> int:
+        others = probabilities.clone()
+        others[self.decide(probabilities)] = -math.inf
+        return int(others.argmax())
+
+
+def label_index(label: str | int, names: Sequence[str]) -> int:
+    """The position of a label given by name, in any case, or by index."""
+    lowered = [name.lower() for name in names]
+    if isinstance(label, str) and label.lower() in lowered:
+        return lowered.index(label.lower())
+    if str(label) not in map(str, range(len(names))):
+        check_choice("label", label, names)
+    return int(label)
+
+
+def log_odds(logits: torch.Tensor, labels: torch.Tensor | int) -> torch.Tensor:
+    """For each row, the log-odds of its label against all the other classes."""
+    index = torch.as_tensor(labels, device=logits.device).expand(len(logits))[:, None]
+    return logits.gather(1, index)[:, 0] - logits.scatter(1, index, -math.inf).logsumexp(1)

@@ -1,0 +1,1 @@
+"""Where the explanation attacks get their words: misspellings, synonyms and inflections."""

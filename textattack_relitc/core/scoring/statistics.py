@@ -1,0 +1,70 @@
+"""Means with confidence intervals, and the paper's two ways of comparing runs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.stats
+
+RATES = ("flip_rate", "judge")
+_HIGHER_IS_BETTER = ("flip_rate", "judge", "content", "bleu")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over `count` values with its 95% interval, which one value does not have."""
+
+    mean: float
+    low: float | None
+    high: float | None
+    count: int
+
+    def __str__(self) -> str:
+        return f"{self.mean:.3f}" + (
+            "" if self.low is None else f" [{self.low:.3f}, {self.high:.3f}]"
+        )
+
+
+def estimate(metric: str, values: Sequence[float]) -> Estimate:
+    """Wilson's interval for a rate; Student's for any other mean."""
+    count, mean = len(values), float(np.mean(values))
+    if metric in RATES:
+        low, high = scipy.stats.binomtest(round(sum(values)), count).proportion_ci(method="wilson")
+        return Estimate(mean, float(low), float(high), count)
+    if count < 2:
+        return Estimate(mean, None, None, count)
+    half = float(scipy.stats.t.ppf(0.975, count - 1) * np.std(values, ddof=1) / math.sqrt(count))
+    return Estimate(mean, mean - half, mean + half, count)
+
+
+def welch(first: Sequence[float], second: Sequence[float]) -> float | None:
+    """The two-sided p-value of Welch's t-test; None where it is not defined."""
+    if min(len(first), len(second)) < 2 or not (np.ptp(first) or np.ptp(second)):
+        return None
+    summaries = [
+        x for run in (first, second) for x in (np.mean(run), np.std(run, ddof=1), len(run))
+    ]
+    return float(scipy.stats.ttest_ind_from_stats(*summaries, equal_var=False).pvalue)
+
+
+def win_rate(
+    metric: str, first: Mapping[int, float | None], second: Mapping[int, float | None]
+) -> float | None:
+    """How often `first` is better on a row that both have. None, a failure, loses; ties are dropped."""
+
+    def merit(value: float | None) -> float:
+        if value is None:
+            return -math.inf
+        value = round(value, 6)
+        return (
+            -abs(value - 1)
+            if metric == "fluency"
+            else value
+            if metric in _HIGHER_IS_BETTER
+            else -value
+        )
+
+    merits = [(merit(first[row]), merit(second[row])) for row in first.keys() & second.keys()]
+    decided = [ours > theirs for ours, theirs in merits if ours != theirs]
+    return sum(decided) / len(decided) if decided else None

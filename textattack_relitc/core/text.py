@@ -1,0 +1,92 @@
+"""Texts, their words, and edits to them. Everything is a span of characters."""
+
+import bisect
+import itertools
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+Span = tuple[int, int]
+ModelInput = str | tuple[str, ...]
+
+MAX_CHARACTERS = 100_000
+
+_RUN = r"[\p{L}\p{N}_][\p{L}\p{N}\p{M}_]*"
+WORD = regex.compile(rf"{_RUN}(?:['’]{_RUN})*")
+_DISTANCE_TOKEN = re.compile(r"\w+(?:['’]\w+)*|[^\w\s]")
+
+
+class Edit(NamedTuple):
+    """Replace the characters from `start` to `end` with `new`."""
+
+    start: int
+    end: int
+    new: str
+
+
+@dataclass(frozen=True)
+class Document:
+    """One input of a classifier: a text, or a pair. Spans count in the fields joined by "\\n"."""
+
+    fields: tuple[str, ...]
+
+    @classmethod
+    def of(cls, value: ModelInput) -> "Document":
+        return cls((value,) if isinstance(value, str) else tuple(value))
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(self.fields)
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return [0, *itertools.accumulate(len(field) + 1 for field in self.fields[:-1])]
+
+    @cached_property
+    def words(self) -> list[Span]:
+        return [match.span() for match in WORD.finditer(self.text)]
+
+    @property
+    def model_input(self) -> ModelInput:
+        return self.fields[0] if len(self.fields) == 1 else self.fields
+
+    def word(self, index: int) -> str:
+        return self.text[slice(*self.words[index])]
+
+    def field_at(self, position: int) -> int:
+        return bisect.bisect_right(self.starts, position) - 1
+
+    def apply(self, edits: Iterable[Edit]) -> "Document":
+        fields = list(self.fields)
+        for start, end, new in sorted(edits, reverse=True):
+            index = self.field_at(start)
+            field, offset = fields[index], self.starts[index]
+            fields[index] = field[: start - offset] + new + field[end - offset :]
+        return Document(tuple(fields))
+
+    def why_unusable(self) -> str | None:
+        """The reason to skip this input, if there is one."""
+        if len(self.text) > MAX_CHARACTERS:
+            return f"the text has {len(self.text):,} characters; the limit is {MAX_CHARACTERS:,}"
+        if not self.text.strip():
+            return "the text is empty"
+        return None if self.words else "the text has no words"
+
+
+def overlapping(spans: list[Span], span: Span) -> range:
+    """The indices of the sorted, disjoint `spans` that share a character with `span`."""
+    if span[0] >= span[1]:
+        return range(0)
+    first = bisect.bisect_right(spans, span[0], key=lambda other: other[1])
+    return range(first, bisect.bisect_left(spans, span[1], key=lambda other: other[0]))
+
+
+def edit_distance(original: str, edited: str) -> float:
+    """Levenshtein distance over lower-cased tokens, divided by the original's token count."""
+    before, after = (_DISTANCE_TOKEN.findall(text.lower()) for text in (original, edited))
+    return Levenshtein.distance(before, after) / max(1, len(before))
