@@ -1,0 +1,3 @@
+"""Recipes for TextAttack."""
+
+import textattack_relitc.host  # noqa: F401  (imports TextAttack safely)

@@ -1,0 +1,3 @@
+"""Goal functions for TextAttack."""
+
+import textattack_relitc.host  # noqa: F401  (imports TextAttack safely)

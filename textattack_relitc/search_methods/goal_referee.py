@@ -1,0 +1,72 @@
+"""Puts RELITC's candidates to an attack's constraints and goal function."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from textattack.goal_function_results import GoalFunctionResultStatus as Status
+from textattack.search_methods import SearchMethod
+from textattack.shared import AttackedText
+
+from textattack_relitc.core.alignment import follow
+from textattack_relitc.core.changes import Changes, edits_for
+from textattack_relitc.core.counterfactual.referee import BudgetSpent, Verdict
+from textattack_relitc.core.head import log_odds
+from textattack_relitc.core.text import overlapping
+from textattack_relitc.host.texts import document_of, edited_text
+from textattack_relitc.search_methods.editable import editable_words, word_constraints
+
+
+class GoalReferee:
+    """A `Referee` for one text. No candidate is queried twice."""
+
+    def __init__(
+        self, search: SearchMethod, transformation: Any, original: AttackedText, target: int
+    ) -> None:
+        self.search, self.transformation = search, transformation
+        self.original, self.target = original, target
+        self.results: dict[Changes, Any] = {}  # None where a constraint said no
+
+    def __call__(self, candidates: Sequence[Changes]) -> list[Verdict | None]:
+        texts = {
+            c: self._text(c) for c in candidates if c not in self.results and self._may_build(c)
+        }
+        distinct = {text.text: text for text in reversed(texts.values())}
+        allowed = self.search.filter_transformations(
+            list(distinct.values()), self.original, self.original
+        )
+        # That call sorts alphabetically; a budget should go to the candidates that came first.
+        place = {text.text: index for index, text in enumerate(reversed(distinct.values()))}
+        allowed.sort(key=lambda text: place[text.text])
+        goal = self.search.goal_function
+        if allowed and goal.num_queries >= goal.query_budget:
+            raise BudgetSpent
+        answers = {r.attacked_text.text: r for r in self.search.get_goal_results(allowed)[0]}
+        self.results |= {changes: answers.get(text.text) for changes, text in texts.items()}
+        return [self._verdict(self.results.get(changes)) for changes in candidates]
+
+    def _text(self, changes: Changes) -> AttackedText:
+        return edited_text(
+            self.original, edits_for(document_of(self.original), changes), self.transformation
+        )
+
+    def _may_build(self, changes: Changes) -> bool:
+        """Constraints such as `MaxModificationRate` expect one word a step: ask about the last."""
+        if len(changes) < 2 or not word_constraints(self.search):
+            return True
+        alone = [c for c in changes if sum(other.word == c.word for other in changes) == 1]
+        if not alone:
+            return True
+        rest = tuple(change for change in changes if change != alone[-1])
+        document, partial = document_of(self.original), self._text(rest)
+        span = follow(document.words[alone[-1].word], edits_for(document, rest))
+        words = overlapping(document_of(partial).words, span or (0, 0))
+        return set(words) <= set(editable_words(self.search, partial, self.transformation))
+
+    def _verdict(self, result: Any) -> Verdict | None:
+        if result is None:
+            return None
+        logits = torch.as_tensor(result.raw_output).double().clamp_min(1e-30).log()
+        return Verdict(
+            result.goal_status == Status.SUCCEEDED, float(log_odds(logits[None], self.target))
+        )
