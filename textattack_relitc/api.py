@@ -1,0 +1,103 @@
+"""The Python entry points."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from textattack_relitc.core.attribution import (
+    PAPER_GRADIENTS,
+    ExplainerChoice,
+    Occlusion,
+    choose_explainer,
+    ranking_gradients,
+)
+from textattack_relitc.core.environment import log
+from textattack_relitc.core.errors import check_choice
+from textattack_relitc.core.text import Document
+from textattack_relitc.core.training.fit import fit
+from textattack_relitc.core.training.settings import fit_settings
+from textattack_relitc.host.classifiers import CLASSIFIER_OPTIONS, as_classifier
+from textattack_relitc.host.devices import use_device
+from textattack_relitc.report.notebook import Records
+from textattack_relitc.runs.attacks import build_attack, run_attack
+from textattack_relitc.runs.rows import rows_of
+from textattack_relitc.runs.workers import Workers
+
+_FIT_STEPS = 2  # training masks a fifth to a half of the words, so a rough order will do
+
+
+def explain(model: Any, texts: Any, *, recipe: str = "relitc", **options: Any) -> Records:
+    """Find, for each text, a small natural edit that changes the model's prediction.
+
+    `model` is a hub name, a folder, a transformers or scikit-learn pipeline, a function from texts
+    to scores, or a TextAttack `ModelWrapper`. `texts` is one string, or many; a pair is a tuple or
+    a dict. `options` are the recipe's, and `device`, `workers` and `ray_address`.
+    """
+    check_choice("recipe", recipe, ("relitc", "relitc-paper"))
+    return _run(recipe, model, texts, **options)
+
+
+def audit(model: Any, texts: Any, *, attack: str = "misspelling", **options: Any) -> Records:
+    """Find, for each text, a small edit that keeps the prediction and moves its explanation.
+
+    `attack` is misspelling, synonym, inflection, deletion or combined. The rest is as in `explain`.
+    """
+    check_choice("attack", attack, ("misspelling", "synonym", "inflection", "deletion", "combined"))
+    return _run(f"explanation-{attack}", model, texts, **options)
+
+
+def _run(
+    recipe: str,
+    model: Any,
+    texts: Any,
+    *,
+    device: str | None = None,
+    workers: int | None = None,
+    ray_address: str | None = None,
+    **options: Any,
+) -> Records:
+    rows = rows_of(texts)
+    with Workers(workers, ray_address, device) as pool:
+        attack = build_attack(recipe, model, list(rows[0].fields) if rows else [], device, options)
+        return Records(run_attack(attack, rows, pool))
+
+
+def fit_editor(
+    model: Any,
+    texts: Iterable[Any],
+    *,
+    output: str | Path | None = None,
+    preset: str = "default",
+    explainer: ExplainerChoice = None,
+    device: str | None = None,
+    workers: int | None = None,
+    ray_address: str | None = None,
+    **options: Any,
+) -> Path:
+    """Fit an editor to the model on unlabelled texts, and return its folder.
+
+    Without `output` it goes to the cache, where the recipes find it. `options` override the
+    preset (`base`, `epochs`, `max_tokens`, `seed`...) or describe the model (`labels`, `label`).
+    """
+    place = use_device(device)
+    options = {name: value for name, value in options.items() if value is not None}
+    described = {name: options.pop(name) for name in CLASSIFIER_OPTIONS if name in options}
+    if "base" in options:
+        options["base"] = str(options["base"])
+    settings = fit_settings(preset, place.type == "cpu", **options)
+    documents = [Document(tuple(row.fields.values())) for row in rows_of(texts)]
+    with Workers(workers, ray_address, device) as pool:
+        classifier = as_classifier(model, **described)
+        if explainer is None and classifier.network is None and preset == "default":
+            log.info("%s gives no gradients, so words are scored by occlusion.", classifier.name)
+            explainer = Occlusion()
+        gradients = PAPER_GRADIENTS if preset == "paper" else ranking_gradients(_FIT_STEPS)
+        return fit(
+            documents,
+            classifier,
+            choose_explainer(explainer, classifier, gradients),
+            settings,
+            output=Path(output) if output else None,
+            device=place,
+            mapper=pool.map,
+        )

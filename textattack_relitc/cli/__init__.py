@@ -1,0 +1,1 @@
+"""The `textattack-relitc` command. Heavy imports wait until a command needs them."""

@@ -1,0 +1,44 @@
+"""Reading results files and writing what is made of them, for `report`, `export` and `score`."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.records import Record, read_records
+from textattack_relitc.runs.output import check_output
+
+
+def add_output(parser: argparse.ArgumentParser, about: str, required: bool = True) -> None:
+    parser.add_argument("--output", type=Path, required=required, metavar="FILE", help=about)
+    parser.add_argument("--overwrite", action="store_true", help="replace the output")
+
+
+def check(args: argparse.Namespace, suffixes: Sequence[str]) -> None:
+    if args.output.suffix.lower() not in suffixes:
+        raise InputError(f"The output's name must end in {' or '.join(suffixes)}: {args.output}")
+    check_output(args.output, args.overwrite, inputs=args.results)
+
+
+def read_runs(paths: Sequence[str]) -> dict[str, list[Record]]:
+    """By file name, or by path if two have the same name."""
+    names = [Path(path).name for path in paths]
+    runs = {
+        name if names.count(name) == 1 else path: read_records(path)
+        for name, path in zip(names, paths, strict=True)
+    }
+    if empty := [name for name, records in runs.items() if not records]:
+        raise InputError(f"{empty[0]} has no records.")
+    return runs
+
+
+def write(path: Path, content: str, encoding: str = "utf-8") -> None:
+    """Whole or not at all."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.write_bytes(content.encode(encoding, "backslashreplace"))
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
+    print(path)

@@ -1,0 +1,124 @@
+"""What `explain` and `audit` share: their flags, and a run with progress, output and summary."""
+
+import argparse
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from textattack_relitc.cli import arguments
+from textattack_relitc.core.environment import log
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.summary import Summary
+from textattack_relitc.report.terminal import record_text, table
+from textattack_relitc.runs.output import ResultsFile, check_output
+from textattack_relitc.runs.rows import Row, rows_of
+from textattack_relitc.runs.workers import Workers
+
+_OPTIONS = ("protect", "protect_patterns", "fields", "constraints", "query_budget", "batch_size")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    arguments.add_data(parser, optional=True)
+    parser.add_argument(
+        "--text", action="append", help="one text in place of DATA; twice for a pair"
+    )
+    arguments.add_model(parser)
+    group = parser.add_argument_group("output")
+    group.add_argument("--output", type=Path, metavar="OUT.jsonl", help="write one record a row")
+    existing = group.add_mutually_exclusive_group()
+    existing.add_argument(
+        "--resume", action="store_true", help="carry on from the records in the output"
+    )
+    existing.add_argument("--overwrite", action="store_true", help="replace the output")
+    group.add_argument("--quiet", action="store_true", help="print the summary, but not each row")
+    group = parser.add_argument_group("limits")
+    group.add_argument(
+        "--protect", action="append", metavar="WORD", help="never edit this word or phrase"
+    )
+    group.add_argument(
+        "--protect-pattern",
+        action="append",
+        dest="protect_patterns",
+        metavar="REGEX",
+        help="nor what this matches",
+    )
+    group.add_argument(
+        "--edit-field",
+        action="append",
+        dest="fields",
+        metavar="COLUMN",
+        help="of a pair, edit only this",
+    )
+    group.add_argument(
+        "--constraint",
+        action="append",
+        dest="constraints",
+        metavar="NAME",
+        help="one of TextAttack's constraints",
+    )
+    group.add_argument(
+        "--query-budget", type=arguments.at_least(1), metavar="N", help="most queries a row"
+    )
+    group.add_argument(
+        "--batch-size",
+        type=arguments.at_least(1),
+        metavar="N",
+        help="texts a call of the model (32)",
+    )
+    arguments.add_run(parser)
+
+
+def _input(args: argparse.Namespace) -> tuple[Iterator[Row], int, list[str]]:
+    if (args.data is None) == (args.text is None):
+        raise InputError("Give either DATA or --text.")
+    if args.data is not None:
+        return arguments.open_data(args)
+    if len(args.text) > 2:
+        raise InputError("Give --text once, or twice for a pair. For many texts, give a file.")
+    rows = rows_of([args.text if len(args.text) == 2 else args.text[0]])
+    return iter(rows), 1, list(rows[0].fields)
+
+
+def run(args: argparse.Namespace, recipe: str, own_options: Sequence[str]) -> None:
+    if args.output:
+        remedy = "--resume carries on from it, and --overwrite replaces it"
+        check_output(
+            args.output,
+            args.resume or args.overwrite,
+            inputs=[args.data] if args.data else [],
+            remedy=remedy,
+        )
+    elif args.resume:
+        raise InputError("--resume needs --output.")
+    rows, total, columns = _input(args)
+    console, summary = Console(soft_wrap=True, highlight=False), Summary()
+    with contextlib.ExitStack() as stack:
+        output = stack.enter_context(ResultsFile(args.output)) if args.output else None
+        workers = stack.enter_context(Workers(args.workers, args.ray_address, args.device))
+        from textattack_relitc.runs.attacks import build_attack, run_attack
+
+        options = arguments.options_of(args, [*_OPTIONS, *own_options])
+        attack = build_attack(recipe, arguments.model_of(args), columns, args.device, options)
+        if output and args.resume:
+            summary = Summary(output.finished(rows, attack.signature))
+            log.info("Resuming after %d rows.", summary.statuses.total())
+        progress = stack.enter_context(_progress(console))
+        bar = progress.add_task("Rows", total=total, completed=summary.statuses.total())
+        for record in stack.enter_context(contextlib.closing(run_attack(attack, rows, workers))):
+            if output:
+                output.write(record)
+            summary.add(record)
+            progress.advance(bar)
+            if not args.quiet:
+                console.print(record_text(record))
+    console.print(table(summary.rows()))
+
+
+def _progress(console: Console) -> Progress:
+    """Under the diffs if they go to a terminal, and on standard error if they do not."""
+    where = console if console.is_terminal else Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    return Progress(*columns, console=where, redirect_stdout=False, refresh_per_second=2)

@@ -1,0 +1,77 @@
+"""Records as CSV, and counterfactuals as training data."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from textattack_relitc.core.display import spreadsheet_safe
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.records import Record, Text, text_fields
+
+_PLAIN = (
+    "index",
+    "task",
+    "status",
+    "reason",
+    "label",
+    "edited_label",
+    "probability",
+    "edited_probability",
+)
+
+
+def _columns(text: Text | None, prefix: str) -> dict[str, str]:
+    fields = text_fields(text or "")
+    return (
+        {f"{prefix}_{name}" if name else prefix: value for name, value in fields.items()}
+        if text is not None
+        else {}
+    )
+
+
+def to_csv(rows: Sequence[dict[str, Any]]) -> str:
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    file = io.StringIO()
+    writer = csv.writer(file)
+    for cells in (names, *([row.get(name) for name in names] for row in rows)):
+        writer.writerow(
+            [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in cells]
+        )
+    return file.getvalue()
+
+
+def to_json_lines(rows: Sequence[dict[str, Any]]) -> str:
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def flat_rows(records: Iterable[Record]) -> list[dict[str, Any]]:
+    return [
+        {key: getattr(record, key) for key in _PLAIN}
+        | _columns(record.text, "text")
+        | _columns(record.edited, "edited")
+        | record.metrics
+        | {"queries": record.queries, "seconds": record.seconds, "signature": record.signature}
+        for record in records
+    ]
+
+
+def training_rows(records: Iterable[Record], originals: bool) -> list[dict[str, Any]]:
+    """Each edited text with the label that the classifier gives it, and where it came from."""
+    rows = []
+    for record in records:
+        if not record.succeeded:
+            continue
+        versions = record.extra.get("counterfactuals") or [record.to_dict()]
+        texts = [(record.text, record.label, False)] * originals
+        for text, label, edited in texts + [
+            (v["edited"], v["edited_label"], True) for v in versions
+        ]:
+            fields = {name or "text": value for name, value in text_fields(text).items()}
+            rows.append(
+                fields | {"label": label, "source_index": record.index, "is_edited": edited}
+            )
+    if not rows:
+        raise InputError("There is nothing to export: no record has the status succeeded.")
+    return rows

@@ -1,0 +1,53 @@
+"""Records and tables for the terminal. Users' text is never read as markup or as escape codes."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.table import Table
+from rich.text import Text
+
+from textattack_relitc.core.display import diff_pieces, printable
+from textattack_relitc.core.records import Record, text_fields
+
+# The brackets keep a diff readable where there is no colour.
+_MARKS = {"same": ("{}", ""), "old": ("[-{}-]", "red"), "new": ("{{+{}+}}", "bold green")}
+
+
+def _label(name: str | None, probability: float | None) -> str:
+    return printable(name or "") + ("" if probability is None else f" {probability:.0%}")
+
+
+def record_text(record: Record) -> Text:
+    shown = Text()
+    shown.append(f"{record.index}  ", "dim").append(
+        _label(record.label, record.probability), "bold"
+    )
+    if not record.succeeded:
+        shown.append(printable(f" {record.status}: {record.reason}"), "yellow")
+    elif record.task == "explanation":
+        shown.append(f" kept, explanation cosine {record.metrics['cosine']:.2f}", "bold")
+    else:
+        shown.append(f" -> {_label(record.edited_label, record.edited_probability)}", "bold")
+    for version in record.extra.get("counterfactuals") or [{"edits": record.edits}]:
+        for name, text in text_fields(record.text).items():
+            shown.append("\n   " + (f"{printable(name)}: " if name else ""), "dim")
+            for kind, piece in diff_pieces(
+                text if record.succeeded else _cut(text), version["edits"], name
+            ):
+                form, style = _MARKS[kind]
+                shown.append(form.format(printable(piece)), style)
+    return shown
+
+
+def _cut(text: str, most: int = 300) -> str:
+    return text if len(text) <= most else text[:most] + "..."
+
+
+def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), title: str = "") -> Table:
+    made = Table(
+        title=Text(printable(title)) or None, show_header=bool(header), title_justify="left"
+    )
+    for name in header:
+        made.add_column(Text(printable(name)), overflow="fold")
+    for row in rows:
+        made.add_row(*(Text(printable(str(cell))) for cell in row))
+    return made

@@ -1,0 +1,1 @@
+"""Runs over many rows: reading tables, writing records, resuming, and workers."""

@@ -1,0 +1,45 @@
+"""Building a recipe by name, and running it over rows."""
+
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import textattack_relitc
+from textattack_relitc.constraints.protected import EditableFields
+from textattack_relitc.core.records import Record
+from textattack_relitc.host.attack import RecordingAttack
+from textattack_relitc.host.devices import use_device
+from textattack_relitc.runs.rows import Row
+from textattack_relitc.runs.workers import Workers
+
+
+def build_attack(
+    recipe: str, model: Any, columns: Sequence[str], device: str | None, options: dict[str, Any]
+) -> RecordingAttack:
+    if options.get("fields") is not None and columns:
+        EditableFields(options["fields"]).check(columns)
+    use_device(device)
+    attack = getattr(textattack_relitc, textattack_relitc._RECIPES[recipe]).build(model, **options)
+    if device is not None:
+        attack.cuda_()  # moves every model to TextAttack's device, whichever that is
+    return attack
+
+
+@dataclass(frozen=True)
+class _Job:
+    attack: RecordingAttack
+
+    def __call__(self, row: Row) -> Record:
+        record = self.attack.attack(row.fields, None).record
+        record.index = row.position
+        return record
+
+    def to(self, _device: Any) -> None:
+        self.attack.cuda_()
+
+
+def run_attack(
+    attack: RecordingAttack, rows: Iterable[Row], workers: Workers
+) -> Generator[Record, None, None]:
+    """One record for each row, in order."""
+    return workers.map(_Job(attack), rows)

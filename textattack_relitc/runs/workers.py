@@ -1,0 +1,189 @@
+"""Spreading a job over Ray workers. Ray places, restarts and retries; we only keep the order."""
+
+import contextlib
+import io
+import os
+import socket
+import threading
+from collections.abc import Generator, Iterable, Iterator
+from types import TracebackType
+from typing import Any
+from urllib.parse import urlsplit
+
+from textattack_relitc.core.environment import log
+from textattack_relitc.core.errors import InputError, RunError, check_count, first_line
+
+_AHEAD = 16  # results a worker may finish ahead of the one that is due
+_RETRIES = 3
+_CONNECT_SECONDS = 30
+
+
+class _Worker:
+    """Holds the job, models and all, for as long as its process lives."""
+
+    def __init__(self, packed: bytes, on_gpu: bool, threads: int) -> None:
+        import torch
+
+        from textattack_relitc.host.devices import use_device
+
+        torch.set_num_threads(threads)
+        device = use_device("cuda" if on_gpu else "cpu")
+        self.job = torch.load(io.BytesIO(packed), map_location="cpu", weights_only=False)
+        self.job.to(device)
+
+    def run(self, number: int, item: Any) -> tuple[int, Any]:
+        return number, self.job(item)
+
+
+class Workers:
+    """Maps jobs over items: in this process, unless a `count` or an `address` is given."""
+
+    def __init__(
+        self, count: int | None = None, address: str | None = None, device: str | None = None
+    ) -> None:
+        if count is not None:
+            check_count("workers", count)
+        self.count, self.address, self.device = count, address, device
+        self.distributed = count is not None or address is not None
+        self._cleanup = contextlib.ExitStack()
+
+    def __enter__(self) -> "Workers":
+        if self.distributed:
+            self.ray = _import_ray()
+            if not self.ray.is_initialized():
+                self._connect()
+                self._cleanup.callback(self.ray.shutdown)
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._cleanup.close()
+
+    def _connect(self) -> None:
+        quiet = {"logging_level": "ERROR", "log_to_driver": False}
+        if self.address is None:
+            os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+            cores = max(self.count or 1, _cores())
+            self.ray.init(
+                "local",
+                num_cpus=cores,
+                include_dashboard=False,
+                _node_ip_address="127.0.0.1",
+                **quiet,
+            )
+            return
+        refusal = f"No Ray cluster answers at {self.address}"
+        if self.address != "auto":
+            try:
+                parts = urlsplit(self.address if "://" in self.address else f"//{self.address}")
+                socket.create_connection((parts.hostname, parts.port or 6379), timeout=10).close()
+            except (OSError, ValueError) as error:
+                raise RunError(f"{refusal}: {first_line(error)}.") from error
+        # Ray retries for many minutes when something else listens there, and takes no time limit.
+        outcome: list[Exception | None] = []
+
+        def probe() -> None:
+            try:
+                if self.address != "auto" and "://" not in str(self.address):
+                    self.ray._raylet.GcsClient(address=self.address)
+                outcome.append(None)
+            except Exception as error:
+                outcome.append(error)
+
+        thread = threading.Thread(target=probe, daemon=True)
+        thread.start()
+        thread.join(_CONNECT_SECONDS)
+        if outcome != [None]:
+            raise RunError(f"{refusal}: what listens there is not Ray, or is too slow.")
+        try:
+            self.ray.init(self.address, **quiet)
+        except (ConnectionError, RuntimeError, ValueError) as error:
+            raise RunError(f"{refusal}: {first_line(error)}") from error
+
+    def map(self, job: Any, items: Iterable[Any]) -> Generator[Any, None, None]:
+        """`job` of each item, in order. Only a few items a worker are read ahead.
+
+        A job is a picklable callable, with a method `to(device)` that moves its models.
+        """
+        if not self.distributed:
+            yield from map(job, items)
+            return
+        actors = self._start(job)
+        try:
+            yield from _in_order(self.ray.util.ActorPool(actors), items, _AHEAD * len(actors))
+        except self.ray.exceptions.RayError as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise RunError(f"A Ray worker failed for good: {cause}") from error
+        finally:
+            for actor in actors:
+                self.ray.kill(actor)
+
+    def _start(self, job: Any) -> list[Any]:
+        import torch
+
+        resources = self.ray.cluster_resources()
+        cores, gpus = (
+            int(resources.get("CPU", 0)),
+            int(resources.get("GPU", 0)) * (self.device != "cpu"),
+        )
+        room = min(gpus, cores) or cores
+        count = self.count or room
+        if not 0 < count <= room:
+            kind = "GPUs" if gpus else "CPUs"
+            raise InputError(
+                f"The Ray cluster has {room} {kind}: too few for {count or 1} workers."
+            )
+        smallest = min(
+            int(n["Resources"]["CPU"]) for n in self.ray.nodes() if n["Resources"].get("CPU")
+        )
+        threads = max(1, min(smallest, cores // count))
+        while (
+            threads > 1
+            and sum(int(n["Resources"].get("CPU", 0)) // threads for n in self.ray.nodes()) < count
+        ):
+            threads -= 1
+        # The models travel inside the job, so workers need no shared disk and no hub.
+        packed = io.BytesIO()
+        torch.save(job, packed, pickle_module=self.ray.cloudpickle)
+        stored = self.ray.put(packed.getvalue())
+        worker = self.ray.remote(
+            num_cpus=threads, num_gpus=min(1, gpus), max_restarts=-1, max_task_retries=_RETRIES
+        )(_Worker)
+        log.info(
+            "Starting %d Ray workers, each with %s.",
+            count,
+            "a GPU" if gpus else f"{threads} thread(s)",
+        )
+        self._stored = stored  # a restarted worker reads it again
+        return [worker.remote(stored, bool(gpus), threads) for _ in range(count)]
+
+
+def _in_order(pool: Any, items: Iterable[Any], ahead: int) -> Iterator[Any]:
+    waiting, done = enumerate(items), {}
+    sent = due = 0
+    while True:
+        while pool.has_free() and sent - due < ahead and (task := next(waiting, None)):
+            pool.submit(lambda actor, task: actor.run.remote(*task), task)
+            sent += 1
+        if due in done:
+            yield done.pop(due)
+            due += 1
+        elif pool.has_next():
+            done.update([pool.get_next_unordered()])
+        else:
+            return
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _import_ray() -> Any:
+    try:
+        import ray
+    except ImportError as error:
+        raise InputError(
+            'Workers need Ray. In the project\'s folder: pip install ".[ray]"'
+        ) from error
+    return ray
