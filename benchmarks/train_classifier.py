@@ -9,9 +9,11 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
-import torch
 import transformers
 from sklearn.metrics import f1_score
+
+from textattack_relitc.core.compute import default_device
+from textattack_relitc.core.kernels import has_bfloat16
 
 BASE = "distilbert/distilbert-base-uncased"
 ROWS = 5600  # enough for a macro F1 above 0.75, in minutes on two cores
@@ -19,8 +21,9 @@ LABELS = {"olid": ["inoffensive", "offensive"], "callme": ["neutral", "sexist"]}
 
 
 def train(data: Path, name: str, output: Path) -> float:
-    """Train for one epoch on a sample of the training split; return the macro F1 on the test split."""
+    """Train for one epoch on a sample of the training split; return the test split's macro F1."""
     transformers.set_seed(0)
+    device = default_device()
     tokenizer = transformers.AutoTokenizer.from_pretrained(BASE)
     labels = dict(enumerate(LABELS[name]))
     model = transformers.AutoModelForSequenceClassification.from_pretrained(
@@ -47,7 +50,8 @@ def train(data: Path, name: str, output: Path) -> float:
             learning_rate=1e-4,
             warmup_ratio=0.06,
             group_by_length=True,
-            use_cpu=not torch.cuda.is_available(),
+            use_cpu=device.type == "cpu",
+            bf16=has_bfloat16(device),
             save_strategy="no",
             report_to=[],
         )

@@ -26,7 +26,8 @@ _EXPORTS = {
     "attack_recipes.relitc": "Relitc RelitcBetti2023",
     "attack_recipes.explanation": "ExplanationMisspelling ExplanationSynonym ExplanationInflection "
     "ExplanationDeletion ExplanationCombined",
-    "attack_recipes.augmenters": "MisspellingAugmenter SynonymAugmenter InflectionAugmenter DeletionAugmenter",
+    "attack_recipes.augmenters": "MisspellingAugmenter SynonymAugmenter "
+    "InflectionAugmenter DeletionAugmenter",
     "goal_functions.counterfactual": "CounterfactualGoal",
     "goal_functions.explanation_shift": "ExplanationShiftGoal",
     "search_methods.relitc_search": "RelitcSearch",
@@ -39,10 +40,12 @@ _EXPORTS = {
     "constraints.protected": "ProtectedWords EditableFields",
     "constraints.max_words_edited": "MaxWordsEdited",
     "constraints.sentence_similarity": "SentenceSimilarity",
-    "metrics.counterfactual": "FlipRate EditDistance MaskFraction ContentPreservation Fluency HumanBleu JudgeAgreement",
+    "metrics.counterfactual": "FlipRate EditDistance MaskFraction ContentPreservation "
+    "Fluency HumanBleu JudgeAgreement",
     "host.attack": "RecordingAttack",
     "host.registration": "register",
-    "core.attribution": "Explainer IntegratedGradients SmoothGrad Saliency InputTimesGradient Occlusion Shap Lime",
+    "core.attribution": "Explainer IntegratedGradients SmoothGrad Saliency "
+    "InputTimesGradient Occlusion Shap Lime",
     "core.errors": "InputError RunError",
     "core.records": "Record read_records",
 }

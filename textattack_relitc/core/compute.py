@@ -85,7 +85,7 @@ def evaluating(model: torch.nn.Module) -> Iterator[None]:
 
 
 def half_precision(device: torch.device) -> contextlib.AbstractContextManager[Any]:
-    """Half precision on a GPU. Most CPUs are slower in it."""
+    """Half precision on a GPU. For CPUs, see `kernels`."""
     return (
         torch.autocast("cuda", torch.float16) if device.type == "cuda" else contextlib.nullcontext()
     )

@@ -8,6 +8,7 @@ import torch
 
 from textattack_relitc.core.compute import by_length, half_precision, padded, token_budget
 from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.kernels import fast_linear
 from textattack_relitc.core.pretrained import max_tokens
 from textattack_relitc.core.text import Span
 
@@ -118,15 +119,17 @@ class Editor(torch.nn.Module):
         ids = padded(rows, self.tokenizer.pad_token_id or 0, self.device)
         return ids, padded([[1] * len(row) for row in rows], 0, self.device)
 
-    def predict(self, requests: Sequence[tuple[Tokens, int]]) -> list[torch.Tensor]:
+    def predict(
+        self, requests: Sequence[tuple[Tokens, int]], rough: bool = False
+    ) -> list[torch.Tensor]:
         """For each (body, label), the (masks, vocabulary) log-probabilities, on the CPU.
 
-        Identical requests run once.
+        Identical requests run once. `rough` allows half precision on a CPU too.
         """
 
         def run(rows: list[list[int]]) -> Sequence[torch.Tensor]:
             ids, attention = self.tensors(rows)
-            with torch.no_grad(), half_precision(self.device):
+            with torch.no_grad(), half_precision(self.device), fast_linear(self.device, rough):
                 logits = logits_at(self.model, ids, attention, ids == self.mask)
             return (
                 logits.float().log_softmax(-1).cpu().split([row.count(self.mask) for row in rows])

@@ -20,8 +20,12 @@ def cache_folder() -> Path:
     return Path.home() / ".cache" / "textattack_relitc"
 
 
+def switched_on(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() not in ("", "0", "false", "no", "off")
+
+
 def offline() -> bool:
-    return os.environ.get("TEXTATTACK_RELITC_OFFLINE", "").lower() not in ("", "0", "false", "no")
+    return switched_on("TEXTATTACK_RELITC_OFFLINE")
 
 
 def warn_once(message: str) -> None:

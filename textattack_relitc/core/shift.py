@@ -32,7 +32,7 @@ def by_word(before: Scores, after: Scores) -> tuple[Scores, Scores]:
 
 
 def by_position(before: Scores, after: Scores) -> tuple[Scores, Scores]:
-    """Token i against token i, the shorter padded with zeros. Any change of length inflates this."""
+    """Token i against token i, the shorter padded with zeros. A change of length inflates it."""
     size = max(len(before), len(after))
     return np.pad(before, (0, size - len(before))), np.pad(after, (0, size - len(after)))
 

@@ -87,7 +87,7 @@ class ExplanationShiftGoal(PredictionGoal):
         return self._word_scores(document) if known is None else known
 
     def screen(self, texts: list[AttackedText]) -> tuple[list[Prediction], bool]:
-        """Query the classifier without explaining anything. Texts that change the label score -1."""
+        """Query the classifier, and explain nothing. Texts that change the label score -1."""
         results, search_over = super().get_results(texts)
         self.notes.metrics["candidates"] += len(results)
         self.notes.metrics["label_changes"] += sum(

@@ -1,4 +1,4 @@
-"""Finding out what a wrapped model is: its labels, what its scores mean, whether it has gradients."""
+"""What a wrapped model is: its labels, what its scores mean, and whether it has gradients."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -25,7 +25,7 @@ def as_classifier(
     label: str | int | None = None,
     label_threshold: float | None = None,
 ) -> Classifier:
-    """`labels` names the classes. `label` and `label_threshold` pick one output of a sigmoid head."""
+    """`labels` names the classes. `label` and `label_threshold` pick a sigmoid head's output."""
     if isinstance(model, Classifier):
         return model
     if isinstance(labels, str):
@@ -76,10 +76,11 @@ def _probe(wrapper: ModelWrapper) -> torch.Tensor:
 
 def _read_scores(wrapper: ModelWrapper, scores: torch.Tensor, sigmoid: bool) -> tuple[bool, bool]:
     """Whether the scores are logits, and whether each stands alone."""
-    if isinstance(wrapper, QueryWrapper) and hasattr(wrapper.model, "decision_function"):
-        if not hasattr(wrapper.model, "predict_proba"):
-            return True, sigmoid
-    if scores.min() < 0 or scores.max() > 1:
+    if (
+        (isinstance(wrapper, QueryWrapper) and wrapper.method == "decision_function")
+        or scores.min() < 0
+        or scores.max() > 1
+    ):
         return True, sigmoid
     if sigmoid or scores.shape[1] == 1 or (scores.sum(1) - 1).abs().max() < 0.02:
         return False, sigmoid

@@ -27,7 +27,7 @@ class Notes:
 
 
 class Prediction(ClassificationGoalFunctionResult):
-    """Shows the classifier's own name for the label; TextAttack's result knows only the data set's."""
+    """Shows the classifier's name for the label; TextAttack's result knows only the data set's."""
 
     label = ""
 
@@ -59,7 +59,7 @@ class PredictionGoal(GoalFunction):
         **goal_options: Any,
     ) -> None:
         self.classifier = as_classifier(model_wrapper, labels, label, label_threshold)
-        # TextAttack checks `.model`, which a wrapper need not have, against a list of its own goals.
+        # TextAttack checks `.model`, which a wrapper need not have, against its own goals.
         validators.MODELS_BY_GOAL_FUNCTION.setdefault(type(self), [".*"])
         inner = getattr(self.classifier.predict, "model", self.classifier.predict)
         super().__init__(types.SimpleNamespace(model=inner), **goal_options)

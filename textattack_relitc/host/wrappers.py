@@ -9,6 +9,7 @@ from textattack.models.wrappers import HuggingFaceModelWrapper, ModelWrapper
 
 from textattack_relitc.core.compute import evaluating
 from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.kernels import fast_linear
 from textattack_relitc.core.pretrained import load_pretrained, max_tokens, takes_batches
 from textattack_relitc.host.devices import current_device
 
@@ -27,7 +28,7 @@ class TightBatchWrapper(HuggingFaceModelWrapper):
             max_length=max_tokens(self.model, self.tokenizer),
             return_tensors="pt",
         )
-        with torch.no_grad(), evaluating(self.model):
+        with torch.no_grad(), evaluating(self.model), fast_linear(self.model.device):
             return self.model(**inputs.to(self.model.device)).logits.float()
 
 
@@ -35,16 +36,18 @@ class QueryWrapper(ModelWrapper):
     """A scikit-learn pipeline, or a function from a list of texts to a row of scores for each."""
 
     def __init__(self, model: Any) -> None:
-        self.model = model
+        methods = [
+            m for m in ("predict_proba", "decision_function", "__call__") if hasattr(model, m)
+        ]
+        if not methods:
+            raise InputError(
+                f"A {type(model).__name__} cannot be used as a model. Give a hub name, a folder, "
+                "a transformers or scikit-learn pipeline, a function or a TextAttack ModelWrapper."
+            )
+        self.model, self.method = model, methods[0]
 
     def __call__(self, text_input_list: list[Any]) -> Any:
-        for method in ("predict_proba", "decision_function", "__call__"):
-            if hasattr(self.model, method):
-                return getattr(self.model, method)(list(text_input_list))
-        raise InputError(
-            f"A {type(self.model).__name__} cannot be used as a model. Give a hub name, a folder, "
-            "a transformers or scikit-learn pipeline, a function or a TextAttack ModelWrapper."
-        )
+        return getattr(self.model, self.method)(list(text_input_list))
 
 
 def as_wrapper(model: Any) -> ModelWrapper:

@@ -39,7 +39,7 @@ def _record(index: int, result: Any) -> Record:
 
 
 class _Mean(Metric):
-    """`calculate` gives {name: mean, name_interval: [low, high]}, with None if no row has a value."""
+    """`calculate` gives {name: mean, name_interval: [low, high]}; None if no row has a value."""
 
     name: ClassVar[str]
 

@@ -64,6 +64,7 @@ def no_such_column(source: str, names: Sequence[str], wanted: Sequence[str]) -> 
     missing = [name for name in wanted if _key(name) not in map(_key, names)] or ["text"]
     listed = ", ".join(f"{name!r:.40}" for name in names[:20]) or "none"
     return InputError(
-        f"{source} has no column {missing[0]!r}. Its columns: {listed}. Name one with --text-column. "
+        f"{source} has no column {missing[0]!r}. Its columns: {listed}. "
+        "Name one with --text-column. "
         "A table needs a header; a file of one text a line should end in .txt."
     )

@@ -33,7 +33,7 @@ def check_output(
 
 
 class ResultsFile:
-    """Appends whole lines only. Nothing in the file changes until the first new record is written."""
+    """Appends whole lines only. The file does not change until the first new record is written."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -99,7 +99,8 @@ class ResultsFile:
         except OSError as error:
             self._cut_back()
             raise RunError(
-                f"Cannot write {self.path}: {error.strerror}. The finished rows are kept; --resume carries on."
+                f"Cannot write {self.path}: {error.strerror}. "
+                "The finished rows are kept; --resume carries on."
             ) from error
         self._kept += len(line)
 

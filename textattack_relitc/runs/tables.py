@@ -69,7 +69,8 @@ class Table:
     def _as_text(self, value: Any, name: str, position: int) -> str:
         if isinstance(value, list | dict | bytes):
             raise InputError(
-                f"In row {position} of {self.name}, {name!r} is a {type(value).__name__}, not a text."
+                f"In row {position} of {self.name}, {name!r} is a {type(value).__name__}, "
+                "not a text."
             )
         return "" if value is None or value != value else str(value)
 
@@ -104,7 +105,7 @@ class Table:
         return Delimited(path, self.name, encoding, self.wanted).__iter__
 
     def _spool(self, source: str, kind: str) -> Path:
-        """A pipe can be read only once, so it is copied to a file that lives as long as the table."""
+        """A pipe reads only once, so it is copied to a file that lives as long as the table."""
         self._scratch = tempfile.TemporaryDirectory(prefix="textattack-relitc-")
         path = Path(self._scratch.name) / f"input.{kind}"
         with (

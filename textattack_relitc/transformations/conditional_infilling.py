@@ -26,7 +26,7 @@ class ConditionalInfilling(WordEdit):
     it offers `samples` replacements for each word, towards `target` or else the runner-up.
 
     `editor` is a folder, a hub name or "untuned" (which means `base`); by default it is the newest
-    that `fit` cached for this classifier. `order`, `top_k`, `top_p` and `samples` are Algorithm 1's.
+    that `fit` cached for this classifier. The options from `order` on are Algorithm 1's.
     """
 
     def __init__(
@@ -52,7 +52,7 @@ class ConditionalInfilling(WordEdit):
     def steering(
         self, document: Document, source: int, target: int, last_resort: bool = False
     ) -> Steering:
-        """As a last resort, it looks further down the editor's list and trusts the classifier more."""
+        """A last resort looks further down the editor's list, and trusts the classifier more."""
         # One word alone means nothing to a classifier of pairs.
         by_classifier = len(document.fields) == 1 and (last_resort or not self.editor.fitted)
         top_k, force = (6 * self.sampling.top_k, 2.0) if last_resort else (self.sampling.top_k, 1.0)

@@ -14,7 +14,7 @@ from textattack_relitc.transformations.word_edit import WordEdit
 
 
 class WordSwapInflection(WordEdit):
-    """Other forms of an English word, within its part of speech, which `masked_lm` helps to pick."""
+    """Other forms of an English word, within its part of speech, which `masked_lm` helps pick."""
 
     def __init__(self, *, masked_lm: str | Editor = DEFAULT_BASE) -> None:
         super().__init__()

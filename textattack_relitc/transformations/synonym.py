@@ -16,7 +16,8 @@ from textattack_relitc.host.vectors import counter_fitted_vectors
 from textattack_relitc.transformations.word_edit import WordEdit
 
 _REMEDIES = {
-    "counter-fitted": "Run once with access to textattack.s3.amazonaws.com, or copy word_embeddings/ into TextAttack's cache",
+    "counter-fitted": "Run once with access to textattack.s3.amazonaws.com, "
+    "or copy word_embeddings/ into TextAttack's cache",
     "wordnet": "Get it with: python -m nltk.downloader wordnet omw-1.4",
 }
 
@@ -45,7 +46,8 @@ class WordSwapSynonym(WordEdit):
         except (OSError, LookupError) as error:
             cause = first_line(error) if isinstance(error, OSError) else "NLTK does not find it"
             warn_once(
-                f"The {synonyms} synonyms cannot be had ({cause:.150}), so a masked LM suggests them. {_REMEDIES[synonyms]}."
+                f"The {synonyms} synonyms cannot be had ({cause:.150}), "
+                f"so a masked LM suggests them. {_REMEDIES[synonyms]}."
             )
             self.source, self._suggest = "masked-lm", self._open("masked-lm")
 

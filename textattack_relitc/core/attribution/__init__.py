@@ -52,7 +52,7 @@ PAPER_GRADIENTS = IntegratedGradients("probability", "max", steps=50, tolerance=
 
 def ranking_gradients(steps: int) -> IntegratedGradients:
     """Few steps are enough to put words in order."""
-    return IntegratedGradients(pooling="sum", steps=steps, tolerance=None)
+    return IntegratedGradients(pooling="sum", steps=steps, tolerance=None, precise=False)
 
 
 def choose_explainer(

@@ -15,6 +15,7 @@ from textattack_relitc.core.classifier import Classifier
 from textattack_relitc.core.compute import by_length, evaluating, halving, token_budget
 from textattack_relitc.core.errors import InputError, check_choice, check_count, check_range
 from textattack_relitc.core.head import log_odds
+from textattack_relitc.core.kernels import fast_linear
 from textattack_relitc.core.network import Encoded, Network
 from textattack_relitc.core.text import Document
 
@@ -44,10 +45,14 @@ class Problem:
 
 @dataclass(frozen=True)
 class GradientExplainer(Explainer):
-    """`output` is the function explained; `pooling` makes a word's score of its subwords'."""
+    """`output` is the function explained; `pooling` makes a word's score of its subwords'.
+
+    Unless `precise`, products run in half precision on a CPU that is faster in it.
+    """
 
     output: str = "log-odds"
     pooling: str = "mean"
+    precise: bool = dataclasses.field(default=True, kw_only=True)
     needs_gradients: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
@@ -77,7 +82,9 @@ class GradientExplainer(Explainer):
 
         def forward(embeddings: torch.Tensor, label: torch.Tensor, *rest: Any) -> torch.Tensor:
             classifier.calls["attribution"] += len(embeddings)
-            odds = log_odds(classifier.head.logits(network.scores(embeddings, *rest)), label)
+            with fast_linear(network.device, rough=not self.precise):
+                scores = network.scores(embeddings, *rest)
+            odds = log_odds(classifier.head.logits(scores), label)
             return odds if self.output == "log-odds" else odds.sigmoid()
 
         def run(batch: list[tuple[Encoded, int]]) -> list[Scores]:
@@ -121,7 +128,9 @@ class IntegratedGradients(GradientExplainer):
     def rough(self) -> Explainer:
         if self.rough_steps is None:
             return self
-        return dataclasses.replace(self, steps=min(self.steps, self.rough_steps), tolerance=None)
+        return dataclasses.replace(
+            self, steps=min(self.steps, self.rough_steps), tolerance=None, precise=False
+        )
 
     def solve(self, problem: Problem) -> torch.Tensor:
         steps = self.steps

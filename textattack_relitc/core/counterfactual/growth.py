@@ -45,7 +45,7 @@ class Growth:
         return self.found
 
     def _counts(self) -> Iterator[int]:
-        """1, 2, 3, 4, 6, 9... words. A long text starts higher, and pruning takes back the excess."""
+        """1, 2, 3, 4, 6, 9... words. A long text starts higher; pruning takes back the excess."""
         most = min(len(self.ranked), max(1, count_for(self.max_fraction, len(self.document.words))))
         count = max(1, len(self.ranked) // 40)
         while count < most:

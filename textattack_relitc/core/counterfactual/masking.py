@@ -95,7 +95,7 @@ def prompts(
 def _with_placeholders(
     document: Document, sites: list[Site], kept: Changes
 ) -> tuple[str, dict[Site, Span]]:
-    """The text with `kept` applied and a stand-in word in each gap, and where each site is in it."""
+    """The text with `kept` applied and a stand-in word in each gap, and each site's span."""
     gaps = [document.words[site.word][0] for site in sites if site.insert]
     edits = sorted([*edits_for(document, kept), *(Edit(at, at, "a ") for at in gaps)])
     spans = {}

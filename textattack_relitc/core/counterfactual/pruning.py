@@ -16,7 +16,7 @@ def prune(changes: Changes, referee: Referee) -> Changes:
             }
             if not margins:
                 break
-            # Each spare change can go alone. Bisect for how many can go together, least missed first.
+            # Each spare change can go alone. Bisect for how many go together, least missed first.
             spare, before = sorted(margins, key=lambda change: -margins[change]), changes
             low, high = 1, min(len(spare), len(changes) - 1)
             changes = tuple(c for c in before if c != spare[0])

@@ -66,7 +66,9 @@ class Steering:
     def predict(self, bodies: Sequence[Tokens]) -> list[torch.Tensor]:
         """For each body, (codes, masks, vocabulary) log-probabilities, the target's code first."""
         labels = (self.target, self.source) if self.editor.fitted else (self.target,)
-        rows = self.editor.predict([(body, label) for body in bodies for label in labels])
+        rows = self.editor.predict(
+            [(body, label) for body in bodies for label in labels], rough=True
+        )
         return [torch.stack(rows[at : at + len(labels)]) for at in range(0, len(rows), len(labels))]
 
     def options(self, masks: Sequence[torch.Tensor]) -> list[list[Option]]:

@@ -99,8 +99,9 @@ def load_misspellings(choice: str | Path | None) -> Misspellings:
             choice = _download()
         except (OSError, ValueError) as error:  # pooch raises ValueError for a wrong checksum
             warn_once(
-                f"The Birkbeck misspellings cannot be had ({first_line(error):.100}), so only keyboard "
-                f"slips are used. Download {BIRKBECK_URL} and give it as --misspellings FILE."
+                f"The Birkbeck misspellings cannot be had ({first_line(error):.100}), so only "
+                f"keyboard slips are used. Download {BIRKBECK_URL} and give it as "
+                "--misspellings FILE."
             )
     return (
         Misspellings("qwerty", {}) if choice in (None, "qwerty") else read_corpus(Path(str(choice)))

@@ -7,6 +7,7 @@ import torch
 
 from textattack_relitc.core.compute import halving
 from textattack_relitc.core.errors import InputError, first_line
+from textattack_relitc.core.kernels import fast_linear
 
 CONTENT_MODEL = "sentence-transformers/all-mpnet-base-v2"
 
@@ -26,11 +27,8 @@ def similarities(encoder: Any, pairs: Sequence[tuple[str, str]]) -> list[float]:
     texts = list(dict.fromkeys(text for pair in pairs for text in pair))
     if not texts:
         return []
-    vectors = halving(
-        lambda size: encoder.encode(
-            texts, batch_size=size, normalize_embeddings=True, show_progress_bar=False
-        ),
-        32,
-    )
+    options = {"normalize_embeddings": True, "show_progress_bar": False}
+    with fast_linear(encoder.device):
+        vectors = halving(lambda size: encoder.encode(texts, batch_size=size, **options), 32)
     known = dict(zip(texts, vectors, strict=True))
     return [float(known[original] @ known[edited]) for original, edited in pairs]

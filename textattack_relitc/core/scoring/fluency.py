@@ -7,6 +7,7 @@ import torch
 
 from textattack_relitc.core.compute import by_length, padded, token_budget
 from textattack_relitc.core.editor import logits_at
+from textattack_relitc.core.kernels import fast_linear
 from textattack_relitc.core.pretrained import load_pretrained, max_tokens
 
 FLUENCY_MODEL = "google-bert/bert-base-uncased"
@@ -53,9 +54,9 @@ class FluencyModel:
             return torch.nn.functional.cross_entropy(logits, ids[at], reduction="none").tolist()
 
         totals = [0.0] * len(texts)
-        losses = by_length(
-            run, tasks, [len(encoded[text]) for text, _ in tasks], token_budget(device)
-        )
+        lengths = [len(encoded[text]) for text, _ in tasks]
+        with fast_linear(device):
+            losses = by_length(run, tasks, lengths, token_budget(device))
         for (text, _), loss in zip(tasks, losses, strict=True):
             totals[text] += loss
         return [

@@ -6,6 +6,7 @@ import torch
 
 from textattack_relitc.core.compute import by_length, token_budget
 from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.kernels import fast_linear
 from textattack_relitc.core.pretrained import load_pretrained, max_tokens, takes_batches
 
 JUDGE_MODEL = "facebook/bart-large-mnli"
@@ -62,7 +63,8 @@ class Judge:
         @torch.no_grad()
         def run(batch: list[dict[str, list[int]]]) -> torch.Tensor:
             tensors = self.tokenizer.pad(batch, padding=len(batch) > 1, return_tensors="pt")
-            return self.model(**tensors.to(self.model.device)).logits.cpu()
+            with fast_linear(self.model.device):
+                return self.model(**tensors.to(self.model.device)).logits.cpu()
 
         tokens = token_budget(self.model.device) if takes_batches(self.model, self.tokenizer) else 1
         self.tokenizer.deprecation_warnings["Asking-to-pad-a-fast-tokenizer"] = True

@@ -51,19 +51,15 @@ def welch(first: Sequence[float], second: Sequence[float]) -> float | None:
 def win_rate(
     metric: str, first: Mapping[int, float | None], second: Mapping[int, float | None]
 ) -> float | None:
-    """How often `first` is better on a row that both have. None, a failure, loses; ties are dropped."""
+    """How often `first` is better on a shared row. None, a failure, loses; ties are dropped."""
 
     def merit(value: float | None) -> float:
         if value is None:
             return -math.inf
         value = round(value, 6)
-        return (
-            -abs(value - 1)
-            if metric == "fluency"
-            else value
-            if metric in _HIGHER_IS_BETTER
-            else -value
-        )
+        if metric == "fluency":
+            return -abs(value - 1)
+        return value if metric in _HIGHER_IS_BETTER else -value
 
     merits = [(merit(first[row]), merit(second[row])) for row in first.keys() & second.keys()]
     decided = [ours > theirs for ours, theirs in merits if ours != theirs]

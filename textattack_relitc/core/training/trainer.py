@@ -15,6 +15,7 @@ from textattack_relitc.core.compute import padded
 from textattack_relitc.core.counterfactual.masking import count_for
 from textattack_relitc.core.editor import Editor, logits_at
 from textattack_relitc.core.environment import log
+from textattack_relitc.core.kernels import has_bfloat16
 from textattack_relitc.core.text import overlapping
 from textattack_relitc.core.training.examples import Example
 from textattack_relitc.core.training.settings import FitSettings
@@ -131,7 +132,7 @@ def _arguments(
     passes = math.ceil(settings.batch_size * longest / (_TOKENS_A_PASS * (4 if on_gpu else 1)))
     passes = min(settings.batch_size, 2 ** math.ceil(math.log2(passes)))
     every = max(1, math.ceil(len(rows) / settings.batch_size) // settings.validations_an_epoch)
-    half = on_gpu and torch.cuda.is_bf16_supported()
+    half = has_bfloat16(device)
     arguments = transformers.TrainingArguments(
         str(checkpoints),
         num_train_epochs=settings.epochs,
