@@ -15,10 +15,12 @@ from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
+from torch.utils.weak import WeakIdKeyDictionary
 
 from textattack_relitc.core.environment import switched_on
 
 _OFF_SWITCH = "TEXTATTACK_RELITC_PLAIN_KERNELS"
+_halves = WeakIdKeyDictionary()  # from a weight to its version and its copy in bfloat16
 
 # From inputs, a weight and a bias to a linear layer's output.
 Kernel = Callable[[torch.Tensor, torch.Tensor, torch.Tensor | None], torch.Tensor]
@@ -49,8 +51,15 @@ def onednn(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> 
 
 
 def bfloat16(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
-    product = torch.matmul(x.bfloat16(), weight.bfloat16().t()).float()
+    product = torch.matmul(x.bfloat16(), weight.t()).float()
     return product if bias is None else product.add_(bias)
+
+
+def _halved(weight: torch.Tensor) -> torch.Tensor:
+    version = (weight.data_ptr(), weight._version)
+    if _halves.get(weight, (None,))[0] != version:
+        _halves[weight] = version, weight.detach().bfloat16()
+    return _halves[weight][1]
 
 
 class _Linear(torch.autograd.Function):
@@ -82,7 +91,8 @@ class LinearBy(TorchFunctionMode):
             x, weight, bias = args
             ordinary = type(weight) is torch.nn.Parameter and weight.is_cpu and x.numel()
             if ordinary and x.dtype == weight.dtype == torch.float32:
-                return _Linear.apply(x, weight.detach(), bias, self.kernel)
+                weight = _halved(weight) if self.kernel is bfloat16 else weight.detach()
+                return _Linear.apply(x, weight, bias, self.kernel)
         return function(*args, **(kwargs or {}))
 
 

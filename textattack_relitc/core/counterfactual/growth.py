@@ -14,8 +14,14 @@ from textattack_relitc.core.counterfactual.steering import Option, Steering
 from textattack_relitc.core.text import Document
 
 _WORDS_A_BATCH = 80  # a batch of queries holds about this many words, and two texts or more
-_SURE = 3.0  # log-odds past which a flip is not made better by being surer
-_CHANGE_COST = 4.0  # in the units of `merit`
+_SURE = 6.0  # log-odds of a flip at which no more candidates of its size are queried
+_WEAK = 3.0  # log-odds of a flip below which the next size is tried too
+# What makes one flip better than another, in units of log-odds. Set on held-out training rows.
+_FIT, _TYPICALITY = 0.6, 0.5
+_INSERTION = 2.0  # it keeps all that the text said
+_DELETION = -3.0
+_CHANGE = -3.0
+_GAPS = 2
 
 
 def _sites(changes: Changes) -> set[Site]:
@@ -55,19 +61,24 @@ class Growth:
 
     def _search(self, steering: Steering, effort: int) -> bool:
         nearest: Changes = ()
+        flips: list[Changes] = []
         for count in self._counts():
             proposals = propose(
                 steering, self.document, self._plans(nearest, count, effort), self.order
             )
             tried = self._try(proposals, effort)
-            if flips := [changes for changes in tried if self._verdicts[changes].reached]:
-                best = prune(max(flips, key=self._merit), self._judge)
+            misses = [changes for changes in tried if not self._verdicts[changes].reached]
+            nearest = max(misses, key=self._margin, default=nearest)
+            second_look = bool(flips)
+            if reached := [changes for changes in tried if changes not in misses]:
+                flips.append(prune(max(reached, key=self._merit), self._judge))
+                # Recorded at once: the budget may run out, and the next size must not contain it.
+                best = max(flips, key=self._merit)
+                del self.found[len(self.found) - second_look :]
                 self.found.append(Found(best, len(best) / len(self.document.words)))
-                return True
-            nearest = max(
-                tried, key=lambda changes: self._verdicts[changes].margin, default=nearest
-            )
-        return False
+            if second_look or (flips and (len(flips[0]) > 1 or self._margin(flips[0]) >= _WEAK)):
+                break
+        return bool(flips)
 
     def _plans(self, kept: Changes, count: int, effort: int) -> list[Plan]:
         """Ways to change about `count` words: add to the nearest miss, or start afresh."""
@@ -93,7 +104,7 @@ class Growth:
             plans.append(Plan(kept, (Site(word),), width))
             if self.any_length:
                 plans.append(Plan(ordered([*kept, Change(word, "")]), (), 1))
-                if place < effort:
+                if place < effort * _GAPS:
                     plans.append(Plan(kept, (Site(word, insert=True),), 2))
                 if place < effort and count > 1 and word - 1 in fresh:
                     plans.append(Plan(ordered([*kept, Change(word - 1, "")]), (Site(word),), 2))
@@ -132,13 +143,17 @@ class Growth:
 
     def _promise(self, changes: Changes) -> float:
         """How natural and how typical of the target the written words are, less a cost for each."""
-        options = [self._written.get(change, _DELETION) for change in changes]
-        return sum(0.5 * o.fit + o.typicality for o in options) / max(
-            1, len(options)
-        ) - _CHANGE_COST * len(options)
+
+        def worth(change: Change) -> float:
+            if not change.new:
+                return _DELETION
+            _, fit, typicality = self._written[change]
+            return _FIT * fit + _TYPICALITY * typicality + _INSERTION * change.insert
+
+        return sum(map(worth, changes)) / max(1, len(changes)) + _CHANGE * len(changes)
+
+    def _margin(self, changes: Changes) -> float:
+        return self._verdicts[changes].margin
 
     def _merit(self, changes: Changes) -> float:
-        return self._promise(changes) + min(self._verdicts[changes].margin, 2 * _SURE)
-
-
-_DELETION = Option(token=-1, fit=-4.0, typicality=1.0)
+        return self._promise(changes) + self._margin(changes)

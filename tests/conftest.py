@@ -1,0 +1,109 @@
+import functools
+import os
+import sys
+
+import pytest
+
+os.environ["TEXTATTACK_RELITC_OFFLINE"] = "1"
+os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+os.environ["TOKENIZERS_PARALLELISM"] = "false"
+
+import tiny
+
+import textattack_relitc as relitc
+from textattack_relitc.cli.main import main
+from textattack_relitc.core import environment
+
+relitc.register()
+
+
+@pytest.fixture(autouse=True)
+def fresh_state(tmp_path, monkeypatch):
+    """An empty cache, and warnings that have not been given yet."""
+    monkeypatch.setenv("TEXTATTACK_RELITC_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(environment, "_said", set())
+
+
+@pytest.fixture(scope="session")
+def classifier_of(tmp_path_factory):
+    return functools.cache(lambda family: tiny.classifier(tmp_path_factory.mktemp(family), family))
+
+
+@pytest.fixture(scope="session")
+def masked_lm_of(tmp_path_factory):
+    return functools.cache(lambda family: tiny.masked_lm(tmp_path_factory.mktemp(family), family))
+
+
+@pytest.fixture(scope="session")
+def model(classifier_of):
+    return classifier_of("bert")
+
+
+@pytest.fixture(scope="session")
+def editor(masked_lm_of):
+    return masked_lm_of("bert")
+
+
+@pytest.fixture
+def wrapper(model):
+    """TextAttack's own wrapper, as the stock command makes it."""
+    import transformers
+    from textattack.models.wrappers import HuggingFaceModelWrapper
+
+    return HuggingFaceModelWrapper(
+        transformers.AutoModelForSequenceClassification.from_pretrained(model),
+        transformers.AutoTokenizer.from_pretrained(model, model_max_length=tiny.POSITIONS),
+    )
+
+
+@pytest.fixture(scope="session")
+def small_audit(editor):
+    """Options that keep an explanation attack to tiny models."""
+    sources = {"misspellings": "qwerty", "synonyms": "masked-lm"}
+    return sources | {"masked_lm": editor, "similarity_model": editor, "min_similarity": 0.1}
+
+
+@pytest.fixture
+def data(tmp_path):
+    path = tmp_path / "data.txt"
+    path.write_text("\n".join(tiny.TEXTS[:8]))
+    return path
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs `textattack-relitc`, and returns its exit status and all that it printed."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main(list(map(str, arguments)))
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def stock(capsys, monkeypatch):
+    """Runs `textattack`, and returns what it printed."""
+    from textattack.commands.textattack_cli import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["textattack", *map(str, arguments)])
+        main()
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.fixture
+def dataset_file(tmp_path):
+    def write(texts, labels=None):
+        rows = list(zip(texts, labels or [0] * len(texts), strict=True))
+        path = tmp_path / "dataset.py"
+        path.write_text(f"import textattack\ndataset = textattack.datasets.Dataset({rows!a})")
+        return path
+
+    return write

@@ -1,0 +1,62 @@
+"""Speed tricks change nothing that they should not, and memory errors are survived."""
+
+import pytest
+import tiny
+import torch
+
+import textattack_relitc as relitc
+from textattack_relitc.core import kernels
+from textattack_relitc.core.compute import by_length, in_batches
+from textattack_relitc.host.classifiers import as_classifier
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="PyTorch lacks oneDNN")
+@pytest.mark.parametrize("kernel, error", [(kernels.onednn, 1e-5), (kernels.bfloat16, 3e-2)])
+def test_kernels_give_a_linear_layers_output_and_gradient(kernel, error):
+    torch.manual_seed(0)
+    layer, x = torch.nn.Linear(16, 8), torch.randn(3, 5, 16, requires_grad=True)
+    for _ in range(2):  # the second time with changed weights
+        expected = layer(x)
+        with kernels.LinearBy(kernel):
+            found = layer(x)
+        assert type(found.grad_fn) is not type(expected.grad_fn)
+        assert torch.allclose(found, expected, atol=error)
+        gradients = [torch.autograd.grad(y.sin().sum(), x)[0] for y in (found, expected)]
+        assert torch.allclose(*gradients, atol=error)
+        torch.nn.init.xavier_uniform_(layer.weight)
+
+
+def test_the_kernels_can_be_switched_off(monkeypatch):
+    monkeypatch.setenv("TEXTATTACK_RELITC_PLAIN_KERNELS", "1")
+    assert not isinstance(kernels.fast_linear(torch.device("cpu"), True), kernels.LinearBy)
+
+
+def test_tight_batches_give_the_stock_wrappers_scores(wrapper):
+    texts = tiny.TEXTS[:6]
+    assert torch.allclose(as_classifier(wrapper).logits(texts).float(), wrapper(texts), atol=1e-4)
+
+
+def test_batches_by_length_keep_the_order():
+    words = ["ccc", "a", "dddd", "bb"]
+    assert by_length(lambda batch: map(str.upper, batch), words, list(map(len, words)), 4) == [
+        word.upper() for word in words
+    ]
+
+
+def test_a_batch_that_runs_out_of_memory_is_halved(editor, caplog):
+    def cramped(texts):
+        if len(texts) > 4:
+            raise torch.OutOfMemoryError
+        return tiny.count_words(texts)
+
+    [record] = relitc.explain(cramped, "the food was awful", editor=editor)
+    assert record.succeeded
+    assert "ran out of memory" in caplog.text
+
+
+def test_one_item_that_does_not_fit_is_an_error():
+    def never(_):
+        raise torch.OutOfMemoryError
+
+    with pytest.raises(torch.OutOfMemoryError):
+        in_batches(never, [1, 2], 2)

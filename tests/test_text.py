@@ -1,0 +1,101 @@
+"""Words, edits and following words through them."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from textattack_relitc.core.alignment import compose, diff, follow, words_changed
+from textattack_relitc.core.changes import Change, changed, edits_for
+from textattack_relitc.core.text import Document, edit_distance
+
+SEEDED = settings(derandomize=True, max_examples=300, deadline=None, database=None)
+PIECES = st.sampled_from([" ", "  ", "-", "\n", "’", ". ", "word", "I", "ABC", "é", "खाना", "👍"])
+TEXTS = st.lists(PIECES | st.text(max_size=4), max_size=14).map("".join)
+
+
+@st.composite
+def changes_to(draw, document):
+    if not document.words:
+        return []
+    words = draw(st.sets(st.integers(0, len(document.words) - 1), max_size=4))
+    ways = st.sampled_from([("", False), ("new", False), ("two words", False), ("not", True)])
+    return [Change(word, *draw(ways)) for word in words]
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ("It isn’t good, won't do", ["It", "isn’t", "good", "won't", "do"]),
+        ("खाना बहुत अच्छा", ["खाना", "बहुत", "अच्छा"]),
+        ("cafe\u0301 'quoted' 10/10", ["cafe\u0301", "quoted", "10", "10"]),
+        ("?! 👍\ufe0f", []),
+    ],
+)
+def test_words(text, words):
+    assert [text[start:end] for start, end in Document.of(text).words] == words
+
+
+@pytest.mark.parametrize(
+    "text, changes, expected",
+    [
+        ("It rained in Spain", [Change(2, "near")], "It rained near Spain"),
+        ("bad food, bad music", [Change(2, "good")], "bad food, good music"),
+        ("The  food was\tGREAT.\n", [Change(3, "bad")], "The  food was\tBAD.\n"),
+        ("Lovely place", [Change(0, "awful")], "Awful place"),
+        ("Honestly the food", [Change(0, "")], "the food"),
+        ("I'm not a fan.", [Change(1, "")], "I'm a fan."),
+        ("it was bad.", [Change(2, "")], "it was."),
+        ("a well-made film", [Change(1, "")], "a made film"),
+        ("one two three", [Change(0, ""), Change(1, "")], "three"),
+        ("we met Sam", [Change(2, "poor", insert=True)], "we met poor Sam"),
+    ],
+)
+def test_changes_keep_case_and_spacing(text, changes, expected):
+    assert changed(Document.of(text), changes).text == expected
+
+
+@pytest.mark.parametrize(
+    "original, edited, distance",
+    [("a b c d", "a x c d", 0.25), ("Good!", "good", 0.5), ("isn’t it", "is it", 0.5)],
+)
+def test_edit_distance(original, edited, distance):
+    assert edit_distance(original, edited) == distance
+
+
+def test_deleting_the_first_word_counts_as_one():
+    document = Document.of("one two three four")
+    assert words_changed(document, edits_for(document, [Change(0, "")])) == 1
+
+
+@SEEDED
+@given(TEXTS, st.data())
+def test_nothing_changes_but_the_chosen_words(text, data):
+    document = Document.of(text)
+    changes = data.draw(changes_to(document))
+    edits = edits_for(document, changes)
+    edited = document.apply(edits).text
+    assert all(a.end <= b.start for a, b in zip(edits, edits[1:], strict=False))
+    for index, span in enumerate(document.words):
+        if index not in {change.word for change in changes if not change.insert}:
+            assert edited[slice(*follow(span, edits))] == document.word(index)
+    for edit in edits:
+        taken = text[edit.start : edit.end].strip(" \t\u00a0-")
+        assert taken in ["", *(document.word(change.word) for change in changes)]
+
+
+@SEEDED
+@given(TEXTS, TEXTS)
+def test_a_diff_reproduces_the_result(before, after):
+    original, edited = Document.of(before), Document.of(after)
+    assert original.apply(diff(original, edited)) == edited
+
+
+@SEEDED
+@given(TEXTS, st.data())
+def test_composed_edits_reproduce_a_chain(text, data):
+    original = current = Document.of(text)
+    edits = []
+    for _ in range(3):
+        step = edits_for(current, data.draw(changes_to(current)))
+        current, edits = current.apply(step), compose(edits, step)
+        assert original.apply(edits) == current

@@ -1,0 +1,119 @@
+"""Runs on a real Ray cluster of two nodes on loopback."""
+
+import itertools
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import checks
+import pytest
+import ray
+import tiny
+from ray.cluster_utils import Cluster
+
+import textattack_relitc as relitc
+from textattack_relitc.core.editor_store import CARD
+from textattack_relitc.runs import workers
+
+
+@pytest.fixture(scope="module")
+def address():
+    node = {"num_cpus": 1, "num_gpus": 0, "node_ip_address": "127.0.0.1"}
+    node["object_store_memory"] = 200 * 2**20
+    cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
+    cluster.add_node(**node)
+    yield cluster.address
+    cluster.shutdown()
+
+
+def test_a_killed_worker_costs_no_row_and_workers_need_no_disk(address, model, editor, tmp_path):
+    copy, marker = shutil.copytree(editor, tmp_path / "editor"), tmp_path / "died"
+    driver, texts = os.getpid(), tiny.TEXTS[:40]
+    fatal = texts[20]
+
+    def explainer(text, spans, label):
+        if os.getpid() != driver and text == fatal and not marker.exists():
+            marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return [end - start for start, end in spans]
+
+    from textattack_relitc.runs.attacks import build_attack, run_attack
+    from textattack_relitc.runs.rows import rows_of
+
+    attack = build_attack("relitc", model, [], None, {"editor": copy, "explainer": explainer})
+    shutil.rmtree(copy)
+    alone = list(run_attack(attack, rows_of(texts), workers.Workers()))
+    with workers.Workers(2, address) as pool:
+        assert len(ray.nodes()) == 2
+        spread = list(run_attack(attack, rows_of(texts), pool))
+    assert marker.exists()
+    assert [(r.index, r.edited, r.queries) for r in spread] == [
+        (r.index, r.edited, r.queries) for r in alone
+    ]
+
+
+def test_input_is_streamed(address):
+    class Echo:
+        def __call__(self, item):
+            return item
+
+        def to(self, device):
+            pass
+
+    items = itertools.count()
+    with workers.Workers(2, address) as pool:
+        assert list(itertools.islice(pool.map(Echo(), items), 50)) == list(range(50))
+    assert next(items) < 100
+
+
+def test_an_audit_resumes_after_the_driver_dies(address, command, model, data, tmp_path):
+    data.write_text("\n".join(tiny.TEXTS[:80]))
+    output = tmp_path / "out.jsonl"
+    audit = ["audit", data, "--model", model, "--min-similarity", "0", "--output", output]
+    spread = [*audit, "--ray-address", address, "--quiet"]
+    with subprocess.Popen([sys.executable, "-m", "textattack_relitc", *spread]) as run:
+        while run.poll() is None and not (output.exists() and output.stat().st_size):
+            time.sleep(0.01)
+        run.kill()
+    assert 0 < len(relitc.read_records(output)) < 80
+    assert command(*spread, "--resume")[0] == 0
+    resumed = relitc.read_records(output)
+    command(*audit, "--overwrite")
+    for found, expected in zip(resumed, relitc.read_records(output), strict=True):
+        assert (found.index, found.status, found.edited) == (
+            expected.index,
+            expected.status,
+            expected.edited,
+        )
+
+
+def test_fit_attributes_on_a_local_ray(model, editor):
+    folder = relitc.fit_editor(model, tiny.TEXTS[:200], base=editor, epochs=1, workers=1)
+    assert (folder / CARD).exists()
+    checks.assert_flip(model, relitc.explain(model, "the food was awful")[0])
+
+
+@pytest.mark.parametrize("listening", [False, True])
+def test_an_address_that_does_not_answer(model, data, tmp_path, listening):
+    (output := tmp_path / "out.jsonl").write_text("mine")
+    script = "from textattack_relitc.runs import workers; workers._CONNECT_SECONDS = 2; "
+    script += "from textattack_relitc.cli.main import main; raise SystemExit(main())"
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if listening:
+            port.listen()
+        flags = ["--ray-address", f"127.0.0.1:{port.getsockname()[1]}", "--overwrite"]
+        arguments = ["explain", data, "--model", model, "--output", output, *flags]
+        run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
+    assert run.returncode == 1 and b"No Ray cluster answers" in run.stderr
+    assert output.read_text() == "mine"
+
+
+def test_a_missing_extra(command, model, data, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    status, printed = command("explain", data, "--model", model, "--workers", 2)
+    assert status == 2 and "[ray]" in printed
