@@ -23,7 +23,8 @@ def fitted(model, editor, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TEXTATTACK_RELITC_CACHE", str(folder / "cache"))
         settings = {"learning_rate": 5e-3, "epochs": 30, "patience": 30, "validations_an_epoch": 1}
-        return relitc.fit_editor(model, tiny.TEXTS, base=editor, output=folder / "e", **settings)
+        settings |= {"freeze_embeddings": False, "output": folder / "editor"}
+        return relitc.fit_editor(model, tiny.TEXTS, base=editor, **settings)
 
 
 def test_the_editor_learns_the_control_code(fitted):
@@ -112,7 +113,7 @@ def test_the_most_relevant_words_are_masked_afresh(model, editor):
     assert lm.tokenizer.decode(batch["input_ids"][0, 1:3]) == "positive :"
 
 
-def test_the_paper_preset_has_no_cap():
+def test_only_the_default_on_a_cpu_has_a_cap():
     assert (
         fit_settings("paper", on_cpu=True).max_tokens
         == 0

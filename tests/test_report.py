@@ -80,7 +80,10 @@ def test_ten_thousand_records(open_report, records):
 
 
 def test_an_audit_has_three_plots_and_both_explanations(open_report, model, small_audit):
-    page = open_report(relitc.audit(model, tiny.TEXTS[:8], threshold=0.99, **small_audit))
+    def fickle(text, spans, label):
+        return [1 if text in tiny.TEXTS else -1] * len(spans)
+
+    page = open_report(relitc.audit(model, tiny.TEXTS[:8], explainer=fickle, **small_audit))
     assert page.locator("svg").count() == 3 and page.locator("circle").count() > 0
     assert page.locator("article p:has(ins) [style]").count() > 0
 

@@ -86,7 +86,7 @@ def test_interactive(stock, model, editor, monkeypatch):
 
 
 def test_checkpoints(stock, attack, editor, tmp_path):
-    flags = ["--checkpoint-interval", 2, "--checkpoint-dir", tmp_path / "saved"]
+    flags = ["-n", 2, "--checkpoint-interval", 2, "--checkpoint-dir", tmp_path / "saved"]
     stock(*attack, "--recipe", f"relitc^editor={editor!r}", *flags)
     [saved] = (tmp_path / "saved").iterdir()
     results = textattack.shared.AttackCheckpoint.load(str(saved)).attack_log_manager.results
@@ -143,7 +143,10 @@ def test_used_attacks_can_be_pickled(wrapper, editor, small_audit):
         assert first == second
 
 
-def test_stock_recipes_do_not_change_and_the_hook_has_a_switch(attack, editor, tmp_path):
+def test_stock_recipes_do_not_change_and_the_hook_has_a_switch(attack, wrapper, editor, tmp_path):
+    for part in (wrapper.model, wrapper.tokenizer):  # stock recipes need a stated length
+        part.save_pretrained(tmp_path / "model")
+    attack[2] = tmp_path / "model"
     arguments = ["-m", "textattack", *attack, "--recipe"]
     on = python(*arguments, "deepwordbug")
     # With the hook off, TextAttack needs stopwords from somewhere else.

@@ -18,16 +18,20 @@ from ray.cluster_utils import Cluster
 import textattack_relitc as relitc
 from textattack_relitc.core.editor_store import CARD
 from textattack_relitc.runs import workers
+from textattack_relitc.runs.attacks import build_attack, run_attack
+from textattack_relitc.runs.cluster import kept_private
+from textattack_relitc.runs.rows import rows_of
 
 
 @pytest.fixture(scope="module")
 def address():
-    node = {"num_cpus": 1, "num_gpus": 0, "node_ip_address": "127.0.0.1"}
-    node["object_store_memory"] = 200 * 2**20
-    cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
-    cluster.add_node(**node)
-    yield cluster.address
-    cluster.shutdown()
+    node = {"num_cpus": 1, "num_gpus": 0, "object_store_memory": 200 * 2**20}
+    with kept_private():
+        cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
+        cluster.add_node(**node)
+        assert cluster.address.startswith("127.0.0.1:")
+        yield cluster.address
+        cluster.shutdown()
 
 
 def test_a_killed_worker_costs_no_row_and_workers_need_no_disk(address, model, editor, tmp_path):
@@ -40,9 +44,6 @@ def test_a_killed_worker_costs_no_row_and_workers_need_no_disk(address, model, e
             marker.touch()
             os.kill(os.getpid(), signal.SIGKILL)
         return [end - start for start, end in spans]
-
-    from textattack_relitc.runs.attacks import build_attack, run_attack
-    from textattack_relitc.runs.rows import rows_of
 
     attack = build_attack("relitc", model, [], None, {"editor": copy, "explainer": explainer})
     shutil.rmtree(copy)
@@ -100,7 +101,7 @@ def test_fit_attributes_on_a_local_ray(model, editor):
 @pytest.mark.parametrize("listening", [False, True])
 def test_an_address_that_does_not_answer(model, data, tmp_path, listening):
     (output := tmp_path / "out.jsonl").write_text("mine")
-    script = "from textattack_relitc.runs import workers; workers._CONNECT_SECONDS = 2; "
+    script = "from textattack_relitc.runs import cluster; cluster._CONNECT_SECONDS = 2; "
     script += "from textattack_relitc.cli.main import main; raise SystemExit(main())"
     with socket.socket() as port:
         port.bind(("127.0.0.1", 0))
@@ -108,7 +109,8 @@ def test_an_address_that_does_not_answer(model, data, tmp_path, listening):
             port.listen()
         flags = ["--ray-address", f"127.0.0.1:{port.getsockname()[1]}", "--overwrite"]
         arguments = ["explain", data, "--model", model, "--output", output, *flags]
-        run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
+        with kept_private():
+            run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
     assert run.returncode == 1 and b"No Ray cluster answers" in run.stderr
     assert output.read_text() == "mine"
 

@@ -88,13 +88,14 @@ def _parts(family, **settings):
         intermediate_size=64,
         max_position_embeddings=POSITIONS,
         pad_token_id=tokenizer.pad_token_id,
+        initializer_range=0.1,
         **settings,
     )
     return config, tokenizer
 
 
 def _train(model, batch, steps):
-    optimizer = torch.optim.AdamW(model.parameters(), lr=4e-3)
+    optimizer = torch.optim.AdamW(model.parameters(), lr=3e-3)
     model.eval()
     for _ in range(steps):
         optimizer.zero_grad()
@@ -102,11 +103,19 @@ def _train(model, batch, steps):
         optimizer.step()
 
 
+def _undecided(tokenizer):
+    """Texts with no adjective, once in each class, so that both classes need evidence."""
+    blank = tokenizer.pad_token or tokenizer.eos_token
+    texts = [f.format(thing=t, word=w) for f in FORMS for t in THINGS for w in ("", blank, "in")]
+    texts += [blank * length for length in range(3, 12)] * 3
+    return [(text, label) for text in texts for label in (0, 1)]
+
+
 def classifier(folder, family="bert", labels=("negative", "positive"), rows=None, **settings):
     """Trained on `rows` of (text or pair, target); by default, on whether the adjective is good."""
     config, tokenizer = _parts(family, id2label=dict(enumerate(labels)), **settings)
     model = transformers.AutoModelForSequenceClassification.from_config(config)
-    rows = rows or labelled_texts()
+    rows = rows or labelled_texts() + _undecided(tokenizer)
     lacks_padding = tokenizer.pad_token is None
     if lacks_padding:
         tokenizer.pad_token, model.config.pad_token_id = "</s>", tokenizer.eos_token_id
@@ -116,7 +125,7 @@ def classifier(folder, family="bert", labels=("negative", "positive"), rows=None
         inputs = tokenizer(list(texts), padding=True, return_tensors="pt")
         return {**inputs, "labels": torch.tensor(targets)}
 
-    _train(model, batch, 120)
+    _train(model, batch, 200)
     if lacks_padding:
         tokenizer.pad_token = model.config.pad_token_id = None
     return _save(folder, model, tokenizer)

@@ -58,7 +58,9 @@ def compose(earlier: Sequence[Edit], later: Sequence[Edit]) -> list[Edit]:
     edits = sorted(earlier)
     for edit in sorted(later, reverse=True):
         edits = _add(edits, edit)
-    return edits
+    # Two insertions at one place become one, since sorting would lose their order.
+    places = itertools.groupby(edits, key=lambda edit: edit[:2])
+    return [Edit(a, b, "".join(edit.new for edit in group)) for (a, b), group in places]
 
 
 def _add(edits: list[Edit], later: Edit) -> list[Edit]:

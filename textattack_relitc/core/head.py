@@ -9,6 +9,7 @@ import torch
 from textattack_relitc.core.errors import InputError, check_choice, check_range
 
 _TINY = 1e-12
+_CLEAR = 1e-4
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,13 @@ class Head:
         if self.column is None:
             return int(probabilities.argmax())
         return int(probabilities[1] >= self.threshold - _TINY)
+
+    def is_clear(self, probabilities: torch.Tensor) -> bool:
+        """Whether the decision is too far from a tie for rounding, or a tie rule, to turn it."""
+        if self.column is not None:
+            return abs(float(probabilities[1]) / self.threshold - 1) > _CLEAR
+        first, second = probabilities.topk(2).values.tolist()
+        return first - second > _CLEAR
 
     def runner_up(self, probabilities: torch.Tensor) -> int:
         others = probabilities.clone()

@@ -39,9 +39,11 @@ class CounterfactualGoal(PredictionGoal):
         return "the text already has the target label" if self.target_class == self.source else None
 
     def _is_goal_complete(self, model_output: torch.Tensor, attacked_text: AttackedText) -> bool:
-        if self.skip_reason or self.classifier.head.decide(model_output) != self.target_class:
+        head = self.classifier.head
+        if self.skip_reason or head.decide(model_output) != self.target_class:
             return False
-        return bool(model_output[self.target_class] >= self.min_confidence)
+        sure = bool(model_output[self.target_class] >= self.min_confidence)
+        return sure and head.is_clear(model_output)
 
     def _get_score(self, model_output: torch.Tensor, attacked_text: AttackedText) -> float:
         return 0.0 if self.skip_reason else float(model_output[self.target_class])

@@ -11,6 +11,7 @@ from textattack.shared import AttackedText, utils, validators
 
 from textattack_relitc.core.attribution import Scores
 from textattack_relitc.core.display import printable
+from textattack_relitc.core.head import log_odds
 from textattack_relitc.core.text import Document
 from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.texts import document_of
@@ -42,6 +43,12 @@ class Prediction(ClassificationGoalFunctionResult):
     def get_colored_output(self, color_method: str | None = None) -> str:
         label, color = self._processed_output
         return utils.color_text(f"{label} ({self.probability:.0%})", color, color_method)
+
+
+def odds_of(result: ClassificationGoalFunctionResult, label: int) -> float:
+    """The log-odds of a label, in one of our results or of TextAttack's."""
+    logits = torch.as_tensor(result.raw_output).double().clamp_min(1e-30).log()
+    return float(log_odds(logits[None], label))
 
 
 class PredictionGoal(GoalFunction):

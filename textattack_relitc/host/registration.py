@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from textattack import attack_args, augment_args
+from textattack import DatasetArgs, attack_args, augment_args
 from textattack.loggers import AttackLogManager
 
 import textattack_relitc
@@ -73,12 +73,24 @@ def register() -> None:
     attack_args.textattack_relitc = augment_command.textattack_relitc = textattack_relitc
 
     arguments = attack_args._CommandLineAttackArgs
-    for name, patch in (
-        ("_create_attack_from_args", _attack),
-        ("_create_transformation_from_args", _transformation),
+    for owner, name, patch in (
+        (arguments, "_create_attack_from_args", _attack),
+        (arguments, "_create_transformation_from_args", _transformation),
+        (DatasetArgs, "_create_dataset_from_args", _dataset),
     ):
-        setattr(arguments, name, classmethod(patch(getattr(arguments, name).__func__)))
+        setattr(owner, name, classmethod(patch(getattr(owner, name).__func__)))
     AttackLogManager.log_summary = _summary(AttackLogManager.log_summary)
+
+
+def _dataset(stock: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(stock)
+    def create(cls: type, args: Any) -> Any:
+        """TextAttack demands a data set even for `--interactive`, which never reads it."""
+        recipe = (getattr(args, "attack_recipe", None) or "").partition("^")[0]
+        typed = recipe in textattack_relitc._RECIPES and args.interactive
+        return None if typed else stock(cls, args)
+
+    return create
 
 
 def _transformation(stock: Callable[..., Any]) -> Callable[..., Any]:

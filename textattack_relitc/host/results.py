@@ -4,6 +4,7 @@ They keep TextAttack's class names, which its CSV logger prints.
 """
 
 import html
+from collections.abc import Callable
 
 from textattack import attack_results
 from textattack.shared import utils
@@ -11,13 +12,15 @@ from textattack.shared import utils
 from textattack_relitc.core.display import diff_pieces, printable, spreadsheet_safe
 from textattack_relitc.core.records import Record, text_fields
 
+_ESCAPES: dict[str | None, Callable[[str], str]] = {"html": html.escape, "ansi": printable}
+
 
 class Recorded(attack_results.AttackResult):
     record: Record
 
     def _side(self, edited: bool, color_method: str | None) -> str:
         hidden, color = ("old", "green") if edited else ("new", "red")
-        escape = {"html": html.escape, "ansi": printable}.get(color_method or "", str)
+        escape = _ESCAPES.get(color_method, str)
         lines = []
         for name, text in text_fields(self.record.text).items():
             shown = [

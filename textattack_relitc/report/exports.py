@@ -35,7 +35,8 @@ def to_csv(rows: Sequence[dict[str, Any]]) -> str:
     names = list(dict.fromkeys(name for row in rows for name in row))
     file = io.StringIO()
     writer = csv.writer(file)
-    for cells in (names, *([row.get(name) for name in names] for row in rows)):
+    lines: list[Sequence[Any]] = [names, *([row.get(name) for name in names] for row in rows)]
+    for cells in lines:
         writer.writerow(
             [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in cells]
         )

@@ -2,20 +2,16 @@
 
 import contextlib
 import io
-import os
-import socket
-import threading
 from collections.abc import Generator, Iterable, Iterator
 from types import TracebackType
 from typing import Any
-from urllib.parse import urlsplit
 
 from textattack_relitc.core.environment import log
-from textattack_relitc.core.errors import InputError, RunError, check_count, first_line
+from textattack_relitc.core.errors import InputError, RunError, check_count
+from textattack_relitc.runs.cluster import connected
 
 _AHEAD = 16  # results a worker may finish ahead of the one that is due
 _RETRIES = 3
-_CONNECT_SECONDS = 30
 
 
 class _Worker:
@@ -49,57 +45,13 @@ class Workers:
 
     def __enter__(self) -> "Workers":
         if self.distributed:
-            self.ray = _import_ray()
-            if not self.ray.is_initialized():
-                self._connect()
-                self._cleanup.callback(self.ray.shutdown)
+            self.ray = self._cleanup.enter_context(connected(self.address, self.count or 1))
         return self
 
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self._cleanup.close()
-
-    def _connect(self) -> None:
-        quiet = {"logging_level": "ERROR", "log_to_driver": False}
-        if self.address is None:
-            os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-            cores = max(self.count or 1, _cores())
-            self.ray.init(
-                "local",
-                num_cpus=cores,
-                include_dashboard=False,
-                _node_ip_address="127.0.0.1",
-                **quiet,
-            )
-            return
-        refusal = f"No Ray cluster answers at {self.address}"
-        if self.address != "auto":
-            try:
-                parts = urlsplit(self.address if "://" in self.address else f"//{self.address}")
-                socket.create_connection((parts.hostname, parts.port or 6379), timeout=10).close()
-            except (OSError, ValueError) as error:
-                raise RunError(f"{refusal}: {first_line(error)}.") from error
-        # Ray retries for many minutes when something else listens there, and takes no time limit.
-        outcome: list[Exception | None] = []
-
-        def probe() -> None:
-            try:
-                if self.address != "auto" and "://" not in str(self.address):
-                    self.ray._raylet.GcsClient(address=self.address)
-                outcome.append(None)
-            except Exception as error:
-                outcome.append(error)
-
-        thread = threading.Thread(target=probe, daemon=True)
-        thread.start()
-        thread.join(_CONNECT_SECONDS)
-        if outcome != [None]:
-            raise RunError(f"{refusal}: what listens there is not Ray, or is too slow.")
-        try:
-            self.ray.init(self.address, **quiet)
-        except (ConnectionError, RuntimeError, ValueError) as error:
-            raise RunError(f"{refusal}: {first_line(error)}") from error
 
     def map(self, job: Any, items: Iterable[Any]) -> Generator[Any, None, None]:
         """`job` of each item, in order. Only a few items a worker are read ahead.
@@ -160,7 +112,8 @@ class Workers:
 
 
 def _in_order(pool: Any, items: Iterable[Any], ahead: int) -> Iterator[Any]:
-    waiting, done = enumerate(items), {}
+    waiting = enumerate(items)
+    done: dict[int, Any] = {}
     sent = due = 0
     while True:
         while pool.has_free() and sent - due < ahead and (task := next(waiting, None)):
@@ -173,17 +126,3 @@ def _in_order(pool: Any, items: Iterable[Any], ahead: int) -> Iterator[Any]:
             done.update([pool.get_next_unordered()])
         else:
             return
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _import_ray() -> Any:
-    try:
-        import ray
-    except ImportError as error:
-        raise InputError(
-            'Workers need Ray. In the project\'s folder: pip install ".[ray]"'
-        ) from error
-    return ray

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
@@ -11,8 +10,8 @@ from textattack.shared import AttackedText
 from textattack_relitc.core.alignment import follow
 from textattack_relitc.core.changes import Changes, edits_for
 from textattack_relitc.core.counterfactual.referee import BudgetSpent, Verdict
-from textattack_relitc.core.head import log_odds
 from textattack_relitc.core.text import overlapping
+from textattack_relitc.host.predictions import odds_of
 from textattack_relitc.host.texts import document_of, edited_text
 from textattack_relitc.search_methods.editable import editable_words, word_constraints
 
@@ -66,7 +65,4 @@ class GoalReferee:
     def _verdict(self, result: Any) -> Verdict | None:
         if result is None:
             return None
-        logits = torch.as_tensor(result.raw_output).double().clamp_min(1e-30).log()
-        return Verdict(
-            result.goal_status == Status.SUCCEEDED, float(log_odds(logits[None], self.target))
-        )
+        return Verdict(result.goal_status == Status.SUCCEEDED, odds_of(result, self.target))

@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-import torch
 from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
@@ -13,10 +12,9 @@ from textattack.transformations import WordDeletion
 from textattack_relitc.core.alignment import follow, touched_words
 from textattack_relitc.core.counterfactual.masking import by_relevance
 from textattack_relitc.core.errors import InputError, check_choice, check_count
-from textattack_relitc.core.head import log_odds
 from textattack_relitc.core.text import overlapping
 from textattack_relitc.goal_functions.explanation_shift import ExplanationShiftGoal
-from textattack_relitc.host.predictions import Prediction
+from textattack_relitc.host.predictions import Prediction, odds_of
 from textattack_relitc.host.texts import edits_between, host_spans
 from textattack_relitc.search_methods.editable import word_constraints
 from textattack_relitc.transformations.deletion import LeastRelevantDeletion
@@ -96,9 +94,9 @@ class GreedyExplanationShift(SearchMethod):
             results, out_of_budget = goal.screen(pool)
             kept = [result for result in results if result.output == initial.output]
             # Attributions add up to the log-odds, so edits that move those most come first.
-            shortlist = sorted(kept, key=lambda result: -abs(_odds(result) - _odds(current)))[
-                : self.width
-            ]
+            odds = odds_of(current, initial.output)
+            kept.sort(key=lambda result: -abs(odds_of(result, initial.output) - odds))
+            shortlist = kept[: self.width]
             goal.assess(shortlist)
             frontier |= {result: self._next_edits(result, order) for result in shortlist}
             best = max([best, *shortlist], key=lambda result: result.score)
@@ -157,7 +155,3 @@ def _is_about(word: int, goal: ExplanationShiftGoal, before: list[Any], after: l
     """Whether the new edit is to `word`, or to no word at all, as an insertion is."""
     new = touched_words(goal.original, after) - touched_words(goal.original, before)
     return not new or word in new
-
-
-def _odds(result: Prediction) -> float:
-    return float(log_odds(torch.log(result.raw_output.clamp_min(1e-30))[None], result.output))

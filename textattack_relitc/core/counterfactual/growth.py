@@ -15,7 +15,6 @@ from textattack_relitc.core.text import Document
 
 _WORDS_A_BATCH = 80  # a batch of queries holds about this many words, and two texts or more
 _SURE = 6.0  # log-odds of a flip at which no more candidates of its size are queried
-_WEAK = 3.0  # log-odds of a flip below which the next size is tried too
 # What makes one flip better than another, in units of log-odds. Set on held-out training rows.
 _FIT, _TYPICALITY = 0.6, 0.5
 _INSERTION = 2.0  # it keeps all that the text said
@@ -61,24 +60,17 @@ class Growth:
 
     def _search(self, steering: Steering, effort: int) -> bool:
         nearest: Changes = ()
-        flips: list[Changes] = []
         for count in self._counts():
             proposals = propose(
                 steering, self.document, self._plans(nearest, count, effort), self.order
             )
             tried = self._try(proposals, effort)
-            misses = [changes for changes in tried if not self._verdicts[changes].reached]
-            nearest = max(misses, key=self._margin, default=nearest)
-            second_look = bool(flips)
-            if reached := [changes for changes in tried if changes not in misses]:
-                flips.append(prune(max(reached, key=self._merit), self._judge))
-                # Recorded at once: the budget may run out, and the next size must not contain it.
-                best = max(flips, key=self._merit)
-                del self.found[len(self.found) - second_look :]
+            if flips := [changes for changes in tried if self._verdicts[changes].reached]:
+                best = prune(max(flips, key=self._merit), self._judge)
                 self.found.append(Found(best, len(best) / len(self.document.words)))
-            if second_look or (flips and (len(flips[0]) > 1 or self._margin(flips[0]) >= _WEAK)):
-                break
-        return bool(flips)
+                return True
+            nearest = max(tried, key=self._margin, default=nearest)
+        return False
 
     def _plans(self, kept: Changes, count: int, effort: int) -> list[Plan]:
         """Ways to change about `count` words: add to the nearest miss, or start afresh."""
