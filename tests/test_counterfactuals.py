@@ -2,6 +2,7 @@
 
 import checks
 import pytest
+import scipy.special
 import tiny
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,6 +18,10 @@ def explain_counts(text, editor, **options):
     return relitc.explain(tiny.count_words, text, editor=editor, explainer="occlusion", **options)[
         0
     ]
+
+
+def confidence_in(text):
+    return scipy.special.softmax(tiny.count_words([text])[0])[1]
 
 
 def test_one_word_is_enough(model, editor):
@@ -43,8 +48,18 @@ def test_results_are_minimal_at_the_confidence_asked_for(editor, confidence, edi
     assert len(record.edits) >= edits
     for undone in record.edits:
         partly = checks.applied(HEAVY, [edit for edit in record.edits if edit != undone])
-        [(no, yes)] = tiny.count_words([partly])
-        assert 1 / (1 + 2.718282 ** (no - yes)) < max(0.5, confidence)
+        assert confidence_in(partly) < max(0.5, confidence)
+
+
+def test_a_longer_text_gets_a_surer_flip_and_says_so(editor):
+    text = "we walked in today . " * 10 + "bad food , cold soup , good music"
+    sure, smallest = (explain_counts(text, editor, min_confidence=p) for p in (None, 0))
+    assert (len(smallest.edits), smallest.metrics["min_confidence"]) == (1, 0)
+    assert 1 < len(sure.edits) <= 46 // 8
+    assert sure.edited_probability >= sure.metrics["min_confidence"] >= 0.9
+    for undone in sure.edits:
+        partly = checks.applied(text, [edit for edit in sure.edits if edit != undone])
+        assert confidence_in(partly) < sure.metrics["min_confidence"]
 
 
 def test_a_word_can_be_deleted(editor):

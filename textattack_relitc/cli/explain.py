@@ -16,7 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--target", help="the label to flip to, by name or index (the runner-up)")
     group.add_argument(
-        "--min-confidence", type=float, metavar="P", help="the least probability of the new label"
+        "--min-confidence",
+        type=float,
+        metavar="P",
+        help="the least probability of the new label; 0 for the smallest flip",
     )
     group.add_argument(
         "--num-counterfactuals",

@@ -13,8 +13,10 @@ from textattack_relitc.host.predictions import PredictionGoal
 class CounterfactualGoal(PredictionGoal):
     """The classifier predicts `target`, with a probability of `min_confidence` or more.
 
-    `target` is a label's name or index; by default it is each text's runner-up. `labels`, `label`
-    and `label_threshold` describe the model's outputs. Other options are TextAttack's.
+    `target` is a label's name or index; by default it is each text's runner-up. With no
+    `min_confidence` any flip will do, and `RelitcSearch` looks for a sure one in a longer text.
+    `labels`, `label` and `label_threshold` describe the model's outputs. Other options are
+    TextAttack's.
     """
 
     task = "counterfactual"
@@ -24,10 +26,10 @@ class CounterfactualGoal(PredictionGoal):
         model_wrapper: Any,
         *,
         target: str | int | None = None,
-        min_confidence: float = 0.0,
+        min_confidence: float | None = None,
         **options: Any,
     ) -> None:
-        check_range("min_confidence", min_confidence, 0, 1)
+        check_range("min_confidence", min_confidence or 0, 0, 1)
         super().__init__(model_wrapper, **options)
         self.target = None if target is None else label_index(target, self.classifier.labels)
         self.min_confidence = min_confidence
@@ -42,7 +44,7 @@ class CounterfactualGoal(PredictionGoal):
         head = self.classifier.head
         if self.skip_reason or head.decide(model_output) != self.target_class:
             return False
-        sure = bool(model_output[self.target_class] >= self.min_confidence)
+        sure = bool(model_output[self.target_class] >= (self.min_confidence or 0))
         return sure and head.is_clear(model_output)
 
     def _get_score(self, model_output: torch.Tensor, attacked_text: AttackedText) -> float:

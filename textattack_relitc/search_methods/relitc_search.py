@@ -106,6 +106,7 @@ class RelitcSearch(SearchMethod):
                 self.infilling.sampling.order,
                 self.max_fraction,
                 self.any_length,
+                seek_confidence=getattr(goal, "min_confidence", 0) is None,
             )
             attempts = [
                 self.infilling.steering(document, source, target, last) for last in (False, True)
@@ -114,6 +115,7 @@ class RelitcSearch(SearchMethod):
         if not found:
             return initial_result
         notes.metrics["mask_fraction"] = found[0].mask_fraction
+        notes.metrics["min_confidence"] = getattr(goal, "min_confidence", 0) or found[0].confidence
         if self.num_counterfactuals > 1:
             notes.alternatives = [referee.results[each.changes] for each in found]
         return referee.results[found[0].changes]

@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from scipy.special import logit
+
 from textattack_relitc.core.changes import Change, Changes, ordered
 from textattack_relitc.core.counterfactual.masking import Site, count_for
 from textattack_relitc.core.counterfactual.proposals import Plan, Proposal, propose
@@ -20,7 +22,10 @@ _FIT, _TYPICALITY = 0.6, 0.5
 _INSERTION = 2.0  # it keeps all that the text said
 _DELETION = -3.0
 _CHANGE = -3.0
-_GAPS = 2
+_GAPS = 2  # of the most relevant words, how many are offered a word in front
+# A bare flip of a long text usually reads as the text did, so the search can go on to a surer one.
+CONFIDENCES = (0.999, 0.998, 0.99, 0.9)
+_WORDS_A_CHANGE = 8
 
 
 def _sites(changes: Changes) -> set[Site]:
@@ -37,6 +42,7 @@ class Growth:
     order: str
     max_fraction: float
     any_length: bool
+    seek_confidence: bool
     found: list[Found] = field(default_factory=list)
     _written: dict[Change, Option] = field(default_factory=dict)
     _verdicts: dict[Changes, Verdict] = field(default_factory=dict)
@@ -55,22 +61,48 @@ class Growth:
         count = max(1, len(self.ranked) // 40)
         while count < most:
             yield count
-            count += max(1, count // 2)
+            grown = count + max(1, count // 2)
+            count = self._allowance if count < self._allowance < grown else grown
         yield most
 
     def _search(self, steering: Steering, effort: int) -> bool:
         nearest: Changes = ()
+        flips: list[Changes] = []
         for count in self._counts():
-            proposals = propose(
-                steering, self.document, self._plans(nearest, count, effort), self.order
+            if flips and (count > self._allowance or self._rung(flips[0]) == CONFIDENCES[0]):
+                break
+            plans = self._plans(nearest, count, effort)
+            try:
+                tried = self._try(propose(steering, self.document, plans, self.order), effort)
+            except BudgetSpent:
+                if flips:
+                    break
+                raise
+            flips += [changes for changes in tried if self._verdicts[changes].reached]
+            flips.sort(
+                key=lambda changes: (self._rung(changes), self._merit(changes)), reverse=True
             )
-            tried = self._try(proposals, effort)
-            if flips := [changes for changes in tried if self._verdicts[changes].reached]:
-                best = prune(max(flips, key=self._merit), self._judge)
-                self.found.append(Found(best, len(best) / len(self.document.words)))
-                return True
             nearest = max(tried, key=self._margin, default=nearest)
-        return False
+        if flips:
+            self.found.append(self._pruned(flips[0]))
+        return bool(flips)
+
+    @property
+    def _allowance(self) -> int:
+        """How many words may change for the sake of a surer flip. One word buys nothing."""
+        words = len(self.document.words) // _WORDS_A_CHANGE
+        return words if self.seek_confidence and words > 1 else 0
+
+    def _rung(self, changes: Changes) -> float:
+        """The highest of `CONFIDENCES` that a flip reaches within the allowance, or 0."""
+        if len(changes) > self._allowance:
+            return 0.0
+        return next((p for p in CONFIDENCES if self._margin(changes) >= logit(p)), 0.0)
+
+    def _pruned(self, changes: Changes) -> Found:
+        confidence = self._rung(changes)
+        changes = prune(changes, self._judge, logit(confidence))
+        return Found(changes, len(changes) / len(self.document.words), confidence)
 
     def _plans(self, kept: Changes, count: int, effort: int) -> list[Plan]:
         """Ways to change about `count` words: add to the nearest miss, or start afresh."""

@@ -3,16 +3,20 @@
 import contextlib
 
 from textattack_relitc.core.changes import Changes
-from textattack_relitc.core.counterfactual.referee import BudgetSpent, Referee
+from textattack_relitc.core.counterfactual.referee import BudgetSpent, Referee, Verdict
 
 
-def prune(changes: Changes, referee: Referee) -> Changes:
-    """Undo changes for as long as the goal holds, or until the query budget is spent."""
+def prune(changes: Changes, referee: Referee, least_margin: float) -> Changes:
+    """Undo changes for as long as the goal and the margin hold, or until the budget is spent."""
+
+    def holds(verdict: Verdict | None) -> bool:
+        return verdict is not None and verdict.reached and verdict.margin >= least_margin
+
     with contextlib.suppress(BudgetSpent):
         while len(changes) > 1:
             verdicts = referee([tuple(c for c in changes if c != undone) for undone in changes])
             margins = {
-                c: v.margin for c, v in zip(changes, verdicts, strict=True) if v and v.reached
+                c: v.margin for c, v in zip(changes, verdicts, strict=True) if v and holds(v)
             }
             if not margins:
                 break
@@ -23,7 +27,7 @@ def prune(changes: Changes, referee: Referee) -> Changes:
             while low < high:
                 middle = (low + high + 1) // 2
                 trial = tuple(c for c in before if c not in spare[:middle])
-                if (verdict := referee([trial])[0]) and verdict.reached:
+                if holds(referee([trial])[0]):
                     low, changes = middle, trial
                 else:
                     high = middle - 1

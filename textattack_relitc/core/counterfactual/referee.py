@@ -24,3 +24,4 @@ class BudgetSpent(Exception):
 class Found:
     changes: Changes
     mask_fraction: float
+    confidence: float = 0.0  # what the search held it to, beyond what the goal asks

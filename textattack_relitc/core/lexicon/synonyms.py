@@ -1,8 +1,8 @@
 """Synonyms: a source's suggestions, with another lemma, the same inflection and no opposites."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
@@ -55,26 +55,35 @@ class MaskedLMSource:
         return list(substitutes(self.lm, document, word, _SUGGESTIONS, show_original=True))
 
 
+class Form(NamedTuple):
+    suggested: str
+    written: str  # inflected as the word that it replaces
+    lemma: str
+
+
+def inflected(suggested: Iterable[str], word: str, part: str) -> list[Form]:
+    """The suggestions that are another lemma and can take the form that `word` has."""
+    content_words = [each for each in map(str.lower, suggested) if each not in ENGLISH_STOP_WORDS]
+    return [
+        Form(each, form, lemmas(form).get(part, (form,))[0])
+        for each in content_words
+        if (form := inflected_like(each, word, part)) and form != word
+    ]
+
+
+def unopposed(forms: list[Form], word: str, part: str, lm: Editor) -> list[Form]:
+    if not forms:
+        return []
+    opposed = opposites(lm, word, [spelling for form in forms for spelling in form])
+    # The lemma too, since the opposite of "loved" may show only as that of "love".
+    if (lemma := lemmas(word)[part][0]) != word:
+        opposed |= opposites(lm, lemma, [form.lemma for form in forms])
+    return [form for form in forms if opposed.isdisjoint(form)]
+
+
 def synonyms(source: Source, lm: Editor, document: Document, word: int) -> list[str]:
     written = document.word(word).lower()
     if written in ENGLISH_STOP_WORDS or not (part := part_of_speech(lm, document, word)):
         return []
-    suggested = [each.lower() for each in source(document, word, part)]
-    forms = {
-        each: inflected_like(each, written, part)
-        for each in suggested
-        if each not in ENGLISH_STOP_WORDS
-    }
-    found = {each: form for each, form in forms.items() if form and form != written}
-    if not found:
-        return []
-    # The lemmas too, since the opposite of "loved" may show only as that of "love".
-    bases = {form: lemmas(form).get(part, (form,))[0] for form in found.values()}
-    opposed = opposites(lm, written, [*found, *bases])
-    if (lemma := lemmas(written)[part][0]) != written:
-        opposed |= opposites(lm, lemma, list(bases.values()))
-    return list(
-        dict.fromkeys(
-            form for each, form in found.items() if not {each, form, bases[form]} & opposed
-        )
-    )
+    forms = inflected(source(document, word, part), written, part)
+    return list(dict.fromkeys(form.written for form in unopposed(forms, written, part, lm)))

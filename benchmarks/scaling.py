@@ -1,0 +1,106 @@
+"""How a run grows with its workers, its rows and the length of its texts. For Linux."""
+
+import argparse
+import itertools
+import operator
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import mean
+
+from common import SST2_CLASSIFIER, column, editor_for, parser_for, print_table
+
+import textattack_relitc as relitc
+from textattack_relitc.runs.attacks import run_attack
+from textattack_relitc.runs.rows import rows_of
+from textattack_relitc.runs.workers import Workers
+
+_WARM_UP = 20  # rows before the clock starts, by when every worker has loaded its models
+
+
+def peaks(texts: list[str], marks: list[int], *flags: object) -> list[int]:
+    """The peak memory in MB of `explain`'s own process, as it passes each number of rows."""
+    with tempfile.TemporaryDirectory() as folder:
+        data, output = Path(folder, "data.txt"), Path(folder, "out.jsonl")
+        # Twice over, so that the process is still there at the last mark.
+        data.write_text("\n".join(texts * 2))
+        explain = ["-m", "textattack_relitc", "explain", data, "--output", output, "--quiet"]
+        output.touch()
+        with subprocess.Popen([sys.executable, *map(str, [*explain, *flags])]) as run:
+            found, done = [], 0
+            with output.open("rb") as written:
+                for mark in marks:
+                    while done < mark and run.poll() is None:
+                        time.sleep(0.05)
+                        done += written.read().count(b"\n")
+                    status = Path(f"/proc/{run.pid}/status").read_text()
+                    found.append(int(status.split("VmHWM:")[1].split()[0]) // 1024)
+            run.send_signal(signal.SIGINT)
+        return found
+
+
+def workers(args: argparse.Namespace) -> None:
+    texts = column(args.data / "yelp_sentence" / "test.csv", rows=_WARM_UP + 300)
+    editor = editor_for(args, "yelp_sentence", SST2_CLASSIFIER)
+    attack, cores = relitc.Relitc.build(SST2_CLASSIFIER, editor=editor), os.sched_getaffinity(0)
+    rates, edits = [], []
+    for count in (1, 2):
+        os.sched_setaffinity(0, sorted(cores)[:count])  # a local Ray shares out the cores it sees
+        with Workers(count) as pool:
+            timed = [(time.perf_counter(), r) for r in run_attack(attack, rows_of(texts), pool)]
+        rates.append(300 / (timed[-1][0] - timed[_WARM_UP - 1][0]))
+        edits.append([record.edited for _, record in timed])
+    header = ["Rows a second, one worker", "Two workers", "Ratio", "Share of the same results"]
+    print_table(header, [[*rates, rates[1] / rates[0], float(mean(map(operator.eq, *edits)))]])
+
+
+def length(args: argparse.Namespace) -> None:
+    """The first 30 words of the longest reviews, against their first 300."""
+    reviews = [text.split() for text in column(args.data / "imdb" / "test.csv")]
+    reviews.sort(key=len, reverse=True)
+    editor = editor_for(args, "imdb", SST2_CLASSIFIER)
+    table = []
+    for least in (None, 0):
+        seconds = []
+        for words in (30, 300):
+            texts = [" ".join(review[:words]) for review in reviews[: args.rows]]
+            records = relitc.explain(SST2_CLASSIFIER, texts, editor=editor, min_confidence=least)
+            seconds.append(mean(record.seconds for record in records))
+        table.append([str(least), *seconds, seconds[1] / seconds[0]])
+    print_table(["min_confidence", "Seconds at 30 words", "At 300 words", "Ratio"], table)
+    longest = " ".join(itertools.chain(*reviews[:2]))
+    flags = ["--model", SST2_CLASSIFIER, "--editor", editor]
+    print(f"Peak memory for a text past 512 tokens: {peaks([longest], [1], *flags)[0]} MB")
+
+
+def memory(args: argparse.Namespace) -> None:
+    texts = column(args.data / "yelp_sentence" / "test.csv")
+    editor = editor_for(args, "yelp_sentence", SST2_CLASSIFIER)
+    found = peaks(texts, [100, 1000], "--model", SST2_CLASSIFIER, "--editor", editor)
+    print_table(["MB at 100 rows", "At 1,000", "Ratio"], [[*found, found[1] / found[0]]])
+
+
+def driver(args: argparse.Namespace) -> None:
+    """With tiny models, since only the rows and their records pass through the driver."""
+    sys.path.append(str(Path(__file__).parent.parent / "tests"))
+    import tiny
+
+    flags = ["--model", tiny.classifier(args.work / "tiny-classifier"), "--workers", 2]
+    flags += ["--editor", tiny.masked_lm(args.work / "tiny-editor"), "--query-budget", 2]
+    found = peaks(
+        list(itertools.islice(itertools.cycle(tiny.TEXTS), 10_000)), [1000, 10_000], *flags
+    )
+    print_table(["MB at 1,000 rows", "At 10,000", "Ratio"], [[*found, found[1] / found[0]]])
+
+
+if __name__ == "__main__":
+    benchmarks = {each.__name__: each for each in (workers, length, memory, driver)}
+    parser = parser_for(__doc__)
+    parser.add_argument("what", choices=benchmarks)
+    parser.add_argument("--rows", type=int, default=5, help="for `length`")
+    arguments = parser.parse_args()
+    benchmarks[arguments.what](arguments)
