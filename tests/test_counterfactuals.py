@@ -55,7 +55,7 @@ def test_a_longer_text_gets_a_surer_flip_and_says_so(editor):
     text = "we walked in today . " * 10 + "bad food , cold soup , good music"
     sure, smallest = (explain_counts(text, editor, min_confidence=p) for p in (None, 0))
     assert (len(smallest.edits), smallest.metrics["min_confidence"]) == (1, 0)
-    assert 1 < len(sure.edits) <= 46 // 8
+    assert 1 < len(sure.edits) <= 2 + 46 // 8
     assert sure.edited_probability >= sure.metrics["min_confidence"] >= 0.9
     for undone in sure.edits:
         partly = checks.applied(text, [edit for edit in sure.edits if edit != undone])

@@ -9,12 +9,13 @@ from textattack.search_methods import SearchMethod
 from textattack_relitc.core.attribution import (
     PAPER_GRADIENTS,
     ExplainerChoice,
+    Scores,
     choose_explainer,
     ranking_gradients,
 )
 from textattack_relitc.core.changes import Changes
 from textattack_relitc.core.counterfactual.bisection import Level, bisect
-from textattack_relitc.core.counterfactual.growth import Growth
+from textattack_relitc.core.counterfactual.growth import LONGER_TEXT, Growth
 from textattack_relitc.core.counterfactual.infilling import sample_changes
 from textattack_relitc.core.counterfactual.masking import Site, by_relevance, prompts
 from textattack_relitc.core.counterfactual.referee import Found
@@ -92,26 +93,13 @@ class RelitcSearch(SearchMethod):
         editable = set(editable_words(self, text, self.infilling)) & set(
             classifier.words_read(document)
         )
-        ranked = by_relevance(notes.scores, editable)
-        referee = GoalReferee(self, self.infilling, text, target)
-        if not ranked:
+        if not editable:
             return initial_result
+        referee = GoalReferee(self, self.infilling, text, target)
         if self.strategy == "paper":
-            found = self._bisect(document, ranked, referee)
+            found = self._bisect(document, by_relevance(notes.scores, editable), referee)
         else:
-            growth = Growth(
-                document,
-                ranked,
-                referee,
-                self.infilling.sampling.order,
-                self.max_fraction,
-                self.any_length,
-                seek_confidence=getattr(goal, "min_confidence", 0) is None,
-            )
-            attempts = [
-                self.infilling.steering(document, source, target, last) for last in (False, True)
-            ]
-            found = growth.run(attempts, self.num_counterfactuals)
+            found = self._grow(document, sorted(editable), notes.scores, source, referee)
         if not found:
             return initial_result
         notes.metrics["mask_fraction"] = found[0].mask_fraction
@@ -119,6 +107,31 @@ class RelitcSearch(SearchMethod):
         if self.num_counterfactuals > 1:
             notes.alternatives = [referee.results[each.changes] for each in found]
         return referee.results[found[0].changes]
+
+    def _grow(
+        self,
+        document: Document,
+        words: list[int],
+        scores: Scores,
+        source: int,
+        referee: GoalReferee,
+    ) -> list[Found]:
+        if len(document.fields) == 1 and len(document.words) >= LONGER_TEXT:
+            scores = self.infilling.word_scores.blended(document, words, scores, source)
+        growth = Growth(
+            document,
+            by_relevance(scores, words),
+            referee,
+            self.infilling.sampling.order,
+            self.max_fraction,
+            self.any_length,
+            seek_confidence=getattr(self.goal_function, "min_confidence", 0) is None,
+        )
+        attempts = [
+            self.infilling.steering(document, source, referee.target, last)
+            for last in (False, True)
+        ]
+        return growth.run(attempts, self.num_counterfactuals)
 
     def _bisect(self, document: Document, ranked: list[int], referee: GoalReferee) -> list[Found]:
         editor, sampling = self.infilling.editor, self.infilling.sampling

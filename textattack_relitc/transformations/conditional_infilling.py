@@ -47,7 +47,7 @@ class ConditionalInfilling(WordEdit):
         self.target = None if target is None else label_index(target, self.classifier.labels)
         self.editor = load_editor(editor, self.classifier, base).to(current_device())
         self.editor_name = f"{self.editor.name}({'fitted' if self.editor.fitted else 'untuned'})"
-        self._alone = WordScores(self.classifier)
+        self.word_scores = WordScores(self.classifier)
 
     def steering(
         self, document: Document, source: int, target: int, last_resort: bool = False
@@ -57,7 +57,7 @@ class ConditionalInfilling(WordEdit):
         by_classifier = len(document.fields) == 1 and (last_resort or not self.editor.fitted)
         top_k, force = (6 * self.sampling.top_k, 2.0) if last_resort else (self.sampling.top_k, 1.0)
         return Steering(
-            self.editor, self._alone if by_classifier else None, source, target, top_k, force
+            self.editor, self.word_scores if by_classifier else None, source, target, top_k, force
         )
 
     def replacements(self, text: AttackedText, words: Sequence[int]) -> list[list[str]]:

@@ -114,7 +114,7 @@ class IntegratedGradients(GradientExplainer):
     """
 
     steps: int = 32
-    tolerance: float | None = 0.01
+    tolerance: float | None = 0.02
     rough_steps: int | None = 8
 
     def __post_init__(self) -> None:

@@ -25,7 +25,7 @@ _CHANGE = -3.0
 _GAPS = 2  # of the most relevant words, how many are offered a word in front
 # A bare flip of a long text usually reads as the text did, so the search can go on to a surer one.
 CONFIDENCES = (0.999, 0.998, 0.99, 0.9)
-_WORDS_A_CHANGE = 8
+LONGER_TEXT = 15  # words
 
 
 def _sites(changes: Changes) -> set[Site]:
@@ -89,9 +89,9 @@ class Growth:
 
     @property
     def _allowance(self) -> int:
-        """How many words may change for the sake of a surer flip. One word buys nothing."""
-        words = len(self.document.words) // _WORDS_A_CHANGE
-        return words if self.seek_confidence and words > 1 else 0
+        """How many words may change for the sake of a surer flip."""
+        words = len(self.document.words)
+        return 2 + words // 8 if self.seek_confidence and words >= LONGER_TEXT else 0
 
     def _rung(self, changes: Changes) -> float:
         """The highest of `CONFIDENCES` that a flip reaches within the allowance, or 0."""

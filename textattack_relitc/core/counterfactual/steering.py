@@ -5,11 +5,14 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 
+from textattack_relitc.core.attribution import Scores
 from textattack_relitc.core.classifier import Classifier
 from textattack_relitc.core.editor import Editor, Tokens
 from textattack_relitc.core.head import log_odds
+from textattack_relitc.core.text import Document
 
 _REMEMBERED_WORDS = 50_000
 _CONTRAST_WEIGHT, _CONTRAST_CAP = 1.5, 4.0
@@ -40,6 +43,20 @@ class WordScores:
         while len(self._known) > _REMEMBERED_WORDS:
             self._known.popitem(last=False)
         return logits
+
+    def blended(
+        self, document: Document, words: Sequence[int], scores: Scores, label: int
+    ) -> Scores:
+        """`scores`, raised for those of `words` that speak most strongly for `label` on their own.
+
+        In a long text, attribution also points at neutral words, whose edits flip the classifier
+        and leave the meaning as it was.
+        """
+        odds = log_odds(self([document.word(word).lower() for word in words]), label).numpy()
+        strength = np.maximum(odds - np.quantile(odds, 0.75), 0)
+        blend = scores / (scores[words].std() + 1e-9)
+        blend[words] += strength / (strength.std() + 1e-9)
+        return blend
 
 
 class Steering:
