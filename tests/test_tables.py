@@ -23,12 +23,17 @@ def texts_of(source, *columns, **options):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("separator", ",;\t|")
-@pytest.mark.parametrize("top", [[["id", "text"]], [["Reviews 2026"], [], ["ID", " Text"]]])
+@pytest.mark.parametrize("top", [[["id", "text"]], [["Reviews 2026"], [], ["ID", "Text "]]])
 def test_delimited_files(tmp_path, encoding, separator, top):
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows([*top, *ROWS[:2], [], ["", ""], *ROWS[2:]])
     (tmp_path / "a.csv").write_bytes(file.getvalue().encode(encoding))
     assert texts_of(tmp_path / "a.csv") == TEXTS
+
+
+def test_a_space_after_each_separator(tmp_path):
+    (tmp_path / "a.csv").write_text('id, text\n1, good\n2, "bad, very"\n')
+    assert texts_of(tmp_path / "a.csv") == ["good", "bad, very"]
 
 
 def test_other_formats(tmp_path):

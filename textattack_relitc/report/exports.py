@@ -22,6 +22,10 @@ _PLAIN = (
 )
 
 
+def outcome_of(record: Record) -> dict[str, Any]:
+    return {key: getattr(record, key) for key in _PLAIN}
+
+
 def _columns(text: Text | None, prefix: str) -> dict[str, str]:
     fields = text_fields(text or "")
     return (
@@ -49,7 +53,7 @@ def to_json_lines(rows: Sequence[dict[str, Any]]) -> str:
 
 def flat_rows(records: Iterable[Record]) -> list[dict[str, Any]]:
     return [
-        {key: getattr(record, key) for key in _PLAIN}
+        outcome_of(record)
         | _columns(record.text, "text")
         | _columns(record.edited, "edited")
         | record.metrics

@@ -11,6 +11,7 @@ from typing import Any
 from textattack_relitc.core.display import printable
 from textattack_relitc.core.records import Record, text_fields
 from textattack_relitc.core.summary import Summary
+from textattack_relitc.report.exports import outcome_of
 
 _FIGURES = ("cosine", "l_infinity", "similarity", "edit_distance")
 
@@ -61,16 +62,7 @@ def _fields(record: Record) -> list[dict[str, Any]]:
 
 
 def _row(record: Record) -> dict[str, Any]:
-    keys = (
-        "index",
-        "status",
-        "reason",
-        "label",
-        "edited_label",
-        "probability",
-        "edited_probability",
-    )
-    return {key: getattr(record, key) for key in keys} | {
+    return outcome_of(record) | {
         "fields": _fields(record),
         "swaps": [
             [printable(edit[side].strip().lower()) for side in ("old", "new")]

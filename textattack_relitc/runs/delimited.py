@@ -4,6 +4,7 @@ import csv
 import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
@@ -31,6 +32,9 @@ class Delimited:
         problems = []
         for self.separator, self.quoting in ways:
             self.header: Header = headers[self.separator]
+            # In a file typed as "id, text", the space after each separator is no part of a text.
+            later = self._top(self.separator)[self.header.row][1:]
+            self.spaced = bool(later) and all(name.startswith(" ") for name in later)
             try:
                 sum(1 for _ in self)
             except InputError as problem:
@@ -51,7 +55,8 @@ class Delimited:
 
     def __iter__(self) -> Iterator[dict[str, str]]:
         with self.path.open(encoding=self.encoding, newline="") as file:
-            reader = csv.reader(file, delimiter=self.separator, quoting=self.quoting, strict=True)  # type: ignore[arg-type]
+            dialect: dict[str, Any] = {"quoting": self.quoting, "skipinitialspace": self.spaced}
+            reader = csv.reader(file, delimiter=self.separator, strict=True, **dialect)
             line = 1
             try:
                 for index, cells in enumerate(reader):

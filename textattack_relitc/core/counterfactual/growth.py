@@ -16,10 +16,10 @@ from textattack_relitc.core.counterfactual.steering import Option, Steering
 from textattack_relitc.core.text import Document
 
 _WORDS_A_BATCH = 80  # a batch of queries holds about this many words, and two texts or more
-_SURE = 6.0  # log-odds of a flip at which no more candidates of its size are queried
+_SURE = 5.5  # log-odds of a flip at which no more candidates of its size are queried
 # What makes one flip better than another, in units of log-odds. Set on held-out training rows.
 _FIT, _TYPICALITY = 0.6, 0.5
-_INSERTION = 2.0  # it keeps all that the text said
+_INSERTION = 3.0  # it keeps all that the text said
 _DELETION = -3.0
 _CHANGE = -3.0
 _GAPS = 2  # of the most relevant words, how many are offered a word in front
