@@ -7,6 +7,7 @@ import tiny
 
 import textattack_relitc as relitc
 from textattack_relitc.core import shift
+from textattack_relitc.core.lexicon import synonyms
 from textattack_relitc.core.summary import Summary
 from textattack_relitc.core.text import Document
 from textattack_relitc.host.classifiers import as_classifier
@@ -26,7 +27,8 @@ def steady(text, spans, label):
 
 @pytest.mark.parametrize("search", ["best", "paper"])
 @pytest.mark.parametrize("attack", ATTACKS)
-def test_each_attack_reports_a_true_edit(model, small_audit, attack, search):
+def test_each_attack_reports_a_true_edit(model, small_audit, attack, search, monkeypatch):
+    monkeypatch.setattr(synonyms, "opposites", lambda *_: set())  # a tiny model knows none
     options = small_audit | {"attack": attack, "search": search}
     [record] = relitc.audit(model, TEXT, explainer=fickle, **options)
     assert record.succeeded, record.reason

@@ -18,7 +18,7 @@ def offers(transformation, text):
 
 
 def test_case_spacing_and_emoji_stay():
-    text = "The  café was\tGREAT 😀.\n"
+    text = "Voilà 😀.  It was\tGREAT.\n"
     [record] = relitc.explain(MODEL, text, any_length=False)
     checks.assert_flip(MODEL, record)
     [edit] = record.edits

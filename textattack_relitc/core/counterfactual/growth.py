@@ -20,7 +20,7 @@ _SURE = 5.5  # log-odds of a flip at which no more candidates of its size are qu
 # What makes one flip better than another, in units of log-odds. Set on held-out training rows.
 _FIT, _TYPICALITY = 0.6, 0.5
 _INSERTION = 3.0  # it keeps all that the text said
-_DELETION = -3.0
+_DELETION = -5.0  # the editor cannot say how well the rest reads
 _CHANGE = -3.0
 _GAPS = 2  # of the most relevant words, how many are offered a word in front
 # A bare flip of a long text usually reads as the text did, so the search can go on to a surer one.

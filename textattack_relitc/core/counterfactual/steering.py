@@ -77,7 +77,10 @@ class Steering:
     ) -> None:
         self.editor, self.alone = editor, alone
         self.source, self.target = source, target
-        self.top_k = min(top_k, int(editor.vocabulary.is_word.sum()))
+        self.offered = editor.vocabulary.is_word.clone()
+        if not editor.fitted:  # it would copy its control code into the text
+            self.offered[editor.frame((), target)] = False
+        self.top_k = min(top_k, int(self.offered.sum()))
         self.force = force
 
     def predict(self, bodies: Sequence[Tokens]) -> list[torch.Tensor]:
@@ -91,11 +94,7 @@ class Steering:
     def options(self, masks: Sequence[torch.Tensor]) -> list[list[Option]]:
         """The options for each of some (codes, vocabulary) predictions, the best first."""
         predictions = torch.stack(list(masks))
-        fit, tokens = (
-            predictions[:, 0]
-            .masked_fill(~self.editor.vocabulary.is_word, -math.inf)
-            .topk(self.top_k)
-        )
+        fit, tokens = predictions[:, 0].masked_fill(~self.offered, -math.inf).topk(self.top_k)
         typicality = torch.zeros_like(fit)
         if self.editor.fitted:
             contrast = fit - predictions[:, 1].gather(1, tokens)
