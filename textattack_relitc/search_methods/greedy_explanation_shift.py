@@ -23,7 +23,7 @@ Item = TypeVar("Item")
 
 _POOL = 3  # candidates queried for each one that is explained
 _A_WORD = 3  # candidates that a word offers before the next word has its turn
-_SPARE_ROUNDS = 3  # beyond one for each word that may change
+_SPARE_ROUNDS = 3  # beyond one for each word that may change, and two for each further kind
 
 
 def _in_turns(groups: Iterable[Iterable[Item]]) -> list[Item]:
@@ -79,7 +79,7 @@ class GreedyExplanationShift(SearchMethod):
         goal, best = self.goal_function, initial
         frontier = {initial: self._next_edits(initial, order)}
         seen: set[str] = set()
-        rounds = _SPARE_ROUNDS + max(1, int(0.3 * len(order)))
+        rounds = _SPARE_ROUNDS + 2 * (len(self.kinds) - 1) + max(1, int(0.3 * len(order)))
         while frontier and rounds:
             current = max(frontier, key=lambda result: result.score)
             pool = list(
