@@ -19,7 +19,7 @@ def offers(transformation, text):
 
 def test_case_spacing_and_emoji_stay():
     text = "Voilà 😀.  It was\tGREAT.\n"
-    [record] = relitc.explain(MODEL, text, any_length=False)
+    [record] = relitc.explain(MODEL, text, any_length=False, protect=["Voilà", "It was"])
     checks.assert_flip(MODEL, record)
     [edit] = record.edits
     assert edit["old"] == "GREAT" and edit["new"].isupper()
