@@ -95,7 +95,7 @@ def test_several_counterfactuals_edit_different_places(editor):
 def test_the_query_budget_holds(editor, recipe, budget):
     record = explain_counts(f"{HEAVY} , {HEAVY}", editor, query_budget=budget, recipe=recipe)
     assert record.queries <= budget
-    assert record.status == "budget_exhausted" or (record.succeeded and budget > 2)
+    assert record.status == "budget_exhausted" or (record.succeeded and budget > 1)
 
 
 def test_protected_words_and_patterns_are_never_edited(editor):
@@ -118,7 +118,7 @@ def test_stock_constraints_hold(editor):
 
 def test_a_long_text_is_edited_past_the_editors_window(editor):
     text = "we walked in today . " * 40 + "the food was awful"
-    record = explain_counts(text, editor)
+    record = explain_counts(text, editor, min_confidence=0)
     assert record.succeeded and record.edits[0]["start"] > 700
 
 

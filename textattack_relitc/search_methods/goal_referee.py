@@ -53,12 +53,11 @@ class GoalReferee:
         """Constraints such as `MaxModificationRate` expect one word a step: ask about the last."""
         if len(changes) < 2 or not word_constraints(self.search):
             return True
-        alone = [c for c in changes if sum(other.word == c.word for other in changes) == 1]
-        if not alone:
-            return True
-        rest = tuple(change for change in changes if change != alone[-1])
+        rest, last = changes[:-1], changes[-1]
         document, partial = document_of(self.original), self._text(rest)
-        span = follow(document.words[alone[-1].word], edits_for(document, rest))
+        # They count indices, and a deleted word has none: lend it one that is no word's.
+        partial.attack_attrs["modified_indices"] |= {-1 - c.word for c in rest if not c.new}
+        span = follow(document.words[last.word], edits_for(document, rest))
         words = overlapping(document_of(partial).words, span or (0, 0))
         return set(words) <= set(editable_words(self.search, partial, self.transformation))
 
