@@ -72,7 +72,7 @@ def test_input_is_streamed(address):
 
 
 def test_an_audit_resumes_after_the_driver_dies(address, command, model, data, tmp_path):
-    data.write_text("\n".join(tiny.TEXTS[:30]))
+    data.write_text("\n".join(tiny.TEXTS[:80]))
     output = tmp_path / "out.jsonl"
     audit = ["audit", data, "--model", model, "--min-similarity", "0", "--output", output]
     spread = [*audit, "--ray-address", address, "--quiet"]
@@ -80,7 +80,7 @@ def test_an_audit_resumes_after_the_driver_dies(address, command, model, data, t
         while run.poll() is None and not (output.exists() and output.stat().st_size):
             time.sleep(0.01)
         run.kill()
-    assert 0 < len(relitc.read_records(output)) < 30
+    assert 0 < len(relitc.read_records(output)) < 80
     assert command(*spread, "--resume")[0] == 0
     resumed = relitc.read_records(output)
     command(*audit, "--overwrite")
