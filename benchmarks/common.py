@@ -68,7 +68,7 @@ def metric(records: Iterable[Record], name: str) -> float | None:
 
 
 def rate(records: Sequence[Record]) -> float:
-    return mean(record.succeeded for record in records)
+    return sum(record.succeeded for record in records) / len(records)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
