@@ -4,7 +4,6 @@ import argparse
 import itertools
 import operator
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -39,7 +38,7 @@ def peaks(texts: list[str], marks: list[int], *flags: object) -> list[int]:
                         done += written.read().count(b"\n")
                     status = Path(f"/proc/{run.pid}/status").read_text()
                     found.append(int(status.split("VmHWM:")[1].split()[0]) // 1024)
-            run.send_signal(signal.SIGINT)
+            run.terminate()
         return found
 
 
