@@ -9,9 +9,15 @@ from textattack_relitc.core import kernels
 from textattack_relitc.core.compute import by_length, in_batches
 from textattack_relitc.host.classifiers import as_classifier
 
+needs_onednn = pytest.mark.skipif(
+    not torch.backends.mkldnn.is_available(), reason="PyTorch lacks oneDNN"
+)
 
-@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="PyTorch lacks oneDNN")
-@pytest.mark.parametrize("kernel, error", [(kernels.onednn, 1e-5), (kernels.bfloat16, 3e-2)])
+
+@needs_onednn
+@pytest.mark.parametrize(
+    "kernel, error", [(kernels.onednn, 1e-5), (kernels.bfloat16, 3e-2), (kernels.int8, 6e-2)]
+)
 def test_kernels_give_a_linear_layers_output_and_gradient(kernel, error):
     torch.manual_seed(0)
     layer, x = torch.nn.Linear(16, 8), torch.randn(3, 5, 16, requires_grad=True)
@@ -24,6 +30,32 @@ def test_kernels_give_a_linear_layers_output_and_gradient(kernel, error):
         gradients = [torch.autograd.grad(y.sin().sum(), x)[0] for y in (found, expected)]
         assert torch.allclose(*gradients, atol=error)
         torch.nn.init.xavier_uniform_(layer.weight)
+
+
+@needs_onednn
+def test_integer_products_neither_overflow_nor_depend_on_the_batch():
+    product = kernels.int8(torch.ones(4, 64))
+    x = torch.ones(3, 64) * torch.tensor([[1e-6], [1e3], [0.0]])
+    x[:, 0] = 0  # every other input is at the top of its row's range
+    assert torch.allclose(product(x, None)[:, 0], x.sum(1), rtol=1e-4, atol=0)
+    assert torch.equal(product(x[:1], None), product(x, None)[:1])
+
+
+@pytest.mark.parametrize(
+    "processor, exact, rough",
+    [
+        ("AuthenticAMD avx2 avx512f avx512_bf16", kernels.onednn, kernels.bfloat16),
+        ("AuthenticAMD avx2", None, kernels.int8),
+        ("GenuineIntel avx2 avx512f", None, kernels.int8),
+        ("arm", None, None),
+    ],
+)
+@needs_onednn
+def test_only_rough_passes_get_a_kernel_that_loses_precision(monkeypatch, processor, exact, rough):
+    monkeypatch.delenv("TEXTATTACK_RELITC_PLAIN_KERNELS", raising=False)
+    monkeypatch.setattr(kernels, "_processor", lambda: frozenset(processor.split()))
+    chosen = [kernels.fast_linear(torch.device("cpu"), each) for each in (False, True)]
+    assert [getattr(mode, "kernel", None) for mode in chosen] == [exact, rough]
 
 
 def test_the_kernels_can_be_switched_off(monkeypatch):

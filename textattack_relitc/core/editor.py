@@ -124,7 +124,7 @@ class Editor(torch.nn.Module):
     ) -> list[torch.Tensor]:
         """For each (body, label), the (masks, vocabulary) log-probabilities, on the CPU.
 
-        Identical requests run once. `rough` allows half precision on a CPU too.
+        Identical requests run once. `rough` allows lower precision on a CPU too.
         """
 
         def run(rows: list[list[int]]) -> Sequence[torch.Tensor]:

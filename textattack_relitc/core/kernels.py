@@ -1,9 +1,9 @@
 """Faster linear layers on the CPUs that have them, with no change to any model.
 
-PyTorch sends single-precision products to MKL, which on AMD processors reaches less than half the
-rate of oneDNN. Processors with bfloat16 instructions are faster again in that format, which is
-precise enough to rank words and propose edits, though never to give a verdict.
-TEXTATTACK_RELITC_PLAIN_KERNELS=1 switches both off.
+PyTorch sends single-precision products to MKL, which on AMD processors with AVX-512 reaches less
+than half the rate of oneDNN. Products in bfloat16, or in 8-bit integers on a processor without that
+format, are faster again. They are precise enough to rank words and propose edits, though never to
+give a verdict. TEXTATTACK_RELITC_PLAIN_KERNELS=1 switches all of this off.
 """
 
 import contextlib
@@ -20,10 +20,13 @@ from torch.utils.weak import WeakIdKeyDictionary
 from textattack_relitc.core.environment import switched_on
 
 _OFF_SWITCH = "TEXTATTACK_RELITC_PLAIN_KERNELS"
-_halves = WeakIdKeyDictionary()  # from a weight to its version and its copy in bfloat16
+# AVX2 adds two products in 16 bits, which hold 2 * 255 * 63 and no more.
+_INPUT_LEVELS, _WEIGHT_LEVELS = 255, 63
+_prepared = WeakIdKeyDictionary()  # from a weight to its version and the products made of it
 
-# From inputs, a weight and a bias to a linear layer's output.
-Kernel = Callable[[torch.Tensor, torch.Tensor, torch.Tensor | None], torch.Tensor]
+# Takes inputs and a bias to a linear layer's output. A kernel makes one of a weight.
+Product = Callable[[torch.Tensor, torch.Tensor | None], torch.Tensor]
+Kernel = Callable[[torch.Tensor], Product]
 
 
 @functools.cache
@@ -46,20 +49,51 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and _has("avx512_bf16", "amx_bf16")
 
 
-def onednn(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
-    return torch.ops.mkldnn._linear_pointwise(x.contiguous(), weight, bias, "none", [], "")
+def onednn(weight: torch.Tensor) -> Product:
+    linear = torch.ops.mkldnn._linear_pointwise
+    return lambda x, bias: linear(x.contiguous(), weight, bias, "none", [], "")
 
 
-def bfloat16(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
-    product = torch.matmul(x.bfloat16(), weight.t()).float()
-    return product if bias is None else product.add_(bias)
+def bfloat16(weight: torch.Tensor) -> Product:
+    halved = weight.bfloat16().t()
+
+    def product(x: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+        output = torch.matmul(x.bfloat16(), halved).float()
+        return output if bias is None else output.add_(bias)
+
+    return product
 
 
-def _halved(weight: torch.Tensor) -> torch.Tensor:
+def int8(weight: torch.Tensor) -> Product:
+    """Each token is scaled to its own range, so its output does not depend on the batch."""
+    scales = weight.abs().amax(1).clamp_min(1e-12) / _WEIGHT_LEVELS
+    levels = (weight / scales[:, None]).round_().contiguous()
+    packed = torch.ops.onednn.qlinear_prepack(levels.to(torch.int8), None)
+    zeros, sums = torch.zeros(len(scales), dtype=torch.long), levels.sum(1) * scales
+
+    def product(x: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+        rows = x.reshape(-1, x.shape[-1])
+        low = rows.amin(1, keepdim=True)
+        step = (rows.amax(1, keepdim=True) - low).clamp_min_(1e-30) / _INPUT_LEVELS
+        steps = (rows - low).div_(step).round_().to(torch.uint8)
+        output = torch.ops.onednn.qlinear_pointwise(
+            steps, 1.0, 0, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        output.mul_(step).addcmul_(low, sums)
+        return (output if bias is None else output.add_(bias)).view(*x.shape[:-1], -1)
+
+    return product
+
+
+def _product(kernel: Kernel, weight: torch.Tensor, backwards: bool) -> Product:
+    """Made once, and again if the weight has changed."""
     version = (weight.data_ptr(), weight._version)
-    if _halves.get(weight, (None,))[0] != version:
-        _halves[weight] = version, weight.detach().bfloat16()
-    return _halves[weight][1]
+    if _prepared.get(weight, (None,))[0] != version:
+        _prepared[weight] = version, {}
+    products = _prepared[weight][1]
+    if (kernel, backwards) not in products:
+        products[kernel, backwards] = kernel(weight.detach().t() if backwards else weight.detach())
+    return products[kernel, backwards]
 
 
 class _Linear(torch.autograd.Function):
@@ -67,14 +101,14 @@ class _Linear(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        context: Any, x: torch.Tensor, weight: torch.Tensor, bias: Any, kernel: Kernel
+        context: Any, x: torch.Tensor, bias: Any, product: Callable[[bool], Product]
     ) -> torch.Tensor:
-        context.weight, context.kernel = weight, kernel
-        return kernel(x, weight, bias)
+        context.product = product
+        return product(False)(x, bias)
 
     @staticmethod
     def backward(context: Any, *gradients: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        return context.kernel(gradients[0], context.weight.t(), None), None, None, None
+        return context.product(True)(gradients[0], None), None, None
 
 
 class LinearBy(TorchFunctionMode):
@@ -91,8 +125,7 @@ class LinearBy(TorchFunctionMode):
             x, weight, bias = args
             ordinary = type(weight) is torch.nn.Parameter and weight.is_cpu and x.numel()
             if ordinary and x.dtype == weight.dtype == torch.float32:
-                weight = _halved(weight) if self.kernel is bfloat16 else weight.detach()
-                return _Linear.apply(x, weight, bias, self.kernel)
+                return _Linear.apply(x, bias, functools.partial(_product, self.kernel, weight))
         return function(*args, **(kwargs or {}))
 
 
@@ -100,7 +133,12 @@ def fast_linear(
     device: torch.device, rough: bool = False
 ) -> contextlib.AbstractContextManager[Any]:
     """For passes that train nothing. Only `rough` ones lose precision."""
-    if device.type == "cpu" and rough and has_bfloat16(device):
+    if device.type != "cpu":
+        return contextlib.nullcontext()
+    if rough and has_bfloat16(device):
         return LinearBy(bfloat16)
-    available = device.type == "cpu" and hasattr(torch.ops.mkldnn, "_linear_pointwise")
-    return LinearBy(onednn) if available and _has("AuthenticAMD") else contextlib.nullcontext()
+    if rough and _has("avx2") and hasattr(torch.ops.onednn, "qlinear_pointwise"):
+        return LinearBy(int8)
+    if _has("AuthenticAMD") and _has("avx512f") and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
+        return LinearBy(onednn)
+    return contextlib.nullcontext()

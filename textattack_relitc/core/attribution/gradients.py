@@ -47,7 +47,7 @@ class Problem:
 class GradientExplainer(Explainer):
     """`output` is the function explained; `pooling` makes a word's score of its subwords'.
 
-    Unless `precise`, products run in half precision on a CPU that is faster in it.
+    Unless `precise`, products lose some precision on a CPU that is faster for it.
     """
 
     output: str = "log-odds"
