@@ -86,14 +86,11 @@ class Workers:
             raise InputError(
                 f"The Ray cluster has {room} {kind}: too few for {count or 1} workers."
             )
-        smallest = min(
-            int(n["Resources"]["CPU"]) for n in self.ray.nodes() if n["Resources"].get("CPU")
-        )
-        threads = max(1, min(smallest, cores // count))
-        while (
-            threads > 1
-            and sum(int(n["Resources"].get("CPU", 0)) // threads for n in self.ray.nodes()) < count
-        ):
+        nodes = [
+            size for node in self.ray.nodes() if (size := int(node["Resources"].get("CPU", 0)))
+        ]
+        threads = max(1, min(*nodes, cores // count))
+        while threads > 1 and sum(size // threads for size in nodes) < count:
             threads -= 1
         # The models travel inside the job, so workers need no shared disk and no hub.
         packed = io.BytesIO()
