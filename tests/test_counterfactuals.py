@@ -10,6 +10,9 @@ from textattack.constraints.overlap import LevenshteinEditDistance
 from textattack.constraints.pre_transformation import MaxModificationRate, StopwordModification
 
 import textattack_relitc as relitc
+from textattack_relitc.core.changes import Change
+from textattack_relitc.core.counterfactual.appraisal import Appraisal
+from textattack_relitc.core.text import Document
 
 HEAVY = "the food was awful and the soup was cold and the music was dull"
 
@@ -60,6 +63,46 @@ def test_a_longer_text_gets_a_surer_flip_and_says_so(editor):
     for undone in sure.edits:
         partly = checks.applied(text, [edit for edit in sure.edits if edit != undone])
         assert confidence_in(partly) < sure.metrics["min_confidence"]
+
+
+def test_a_short_text_gets_a_second_edit_if_that_makes_the_flip_much_surer(editor):
+    def by_words_left(texts):
+        left = [("food" in text) + ("awful" in text) for text in texts]
+        return [[0.0, (40.0, 0.1, -5.0)[count]] for count in left]
+
+    sure, smallest = (
+        relitc.explain(by_words_left, "the food was awful", editor=editor, min_confidence=p)[0]
+        for p in (None, 0)
+    )
+    assert (len(smallest.edits), smallest.metrics["min_confidence"]) == (1, 0)
+    assert (len(sure.edits), sure.metrics["min_confidence"]) == (2, 0.999)
+
+
+@pytest.mark.parametrize("place", [0, -1])
+def test_of_equally_sure_flips_a_short_text_gets_the_one_that_reads_best(
+    editor, monkeypatch, place
+):
+    original, read = "the food was awful", []
+
+    def any_edit_flips(texts):
+        return [[9.0 * (text == original), 8.0 * (text != original)] for text in texts]
+
+    def one_reads_well(_, texts):
+        read.extend(text for text, _ in texts if text != original)
+        return [1.0 if text in (original, read[place]) else 3.0 for text, _ in texts]
+
+    monkeypatch.setattr("textattack_relitc.core.counterfactual.appraisal._losses", one_reads_well)
+    [record] = relitc.explain(any_edit_flips, original, editor=editor)
+    assert len(read) > 1 and record.edited == read[place]
+
+
+def test_the_editor_finds_words_out_of_place_awkward(model, editor):
+    infilling = relitc.ConditionalInfilling(model, editor)
+    document = Document.of("we walked in and the food was really awful !")
+    fitting, misplaced = (Change(8, "great"),), (Change(2, "great"),)
+    appraisal = Appraisal(document)
+    appraisal.read(infilling.steering(document, 0, 1), [fitting, misplaced])
+    assert appraisal.awkwardness(misplaced) > 1.5 * appraisal.awkwardness(fitting)
 
 
 def test_a_word_can_be_deleted(editor):

@@ -14,7 +14,7 @@ class CounterfactualGoal(PredictionGoal):
     """The classifier predicts `target`, with a probability of `min_confidence` or more.
 
     `target` is a label's name or index; by default it is each text's runner-up. With no
-    `min_confidence` any flip will do, and `RelitcSearch` looks for a sure one in a longer text.
+    `min_confidence` any flip will do, and `RelitcSearch` looks for a sure one.
     `labels`, `label` and `label_threshold` describe the model's outputs. Other options are
     TextAttack's.
     """

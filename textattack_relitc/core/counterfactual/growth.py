@@ -1,6 +1,5 @@
 """The default search: grow an edit from one word upwards until the label flips, then prune it."""
 
-import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,24 +7,23 @@ from dataclasses import dataclass, field
 from scipy.special import logit
 
 from textattack_relitc.core.changes import Change, Changes, ordered
+from textattack_relitc.core.counterfactual.appraisal import Appraisal
 from textattack_relitc.core.counterfactual.masking import Site, count_for
 from textattack_relitc.core.counterfactual.proposals import Plan, Proposal, propose
 from textattack_relitc.core.counterfactual.pruning import prune
 from textattack_relitc.core.counterfactual.referee import BudgetSpent, Found, Referee, Verdict
-from textattack_relitc.core.counterfactual.steering import Option, Steering
+from textattack_relitc.core.counterfactual.steering import Steering
 from textattack_relitc.core.text import Document
 
 _WORDS_A_BATCH = 80  # a batch of queries holds about this many words, and two texts or more
 _SURE = 5.5  # log-odds of a flip at which no more candidates of its size are queried
-# What makes one flip better than another, in units of log-odds. Set on held-out training rows.
-_FIT, _TYPICALITY = 0.6, 0.5
-_INSERTION = 3.0  # it keeps all that the text said
-_DELETION = -5.0  # the editor cannot say how well the rest reads
-_CHANGE = -3.0
 _GAPS = 2  # of the most relevant words, how many are offered a word in front
-# A bare flip of a long text usually reads as the text did, so the search can go on to a surer one.
+# A bare flip usually reads as the text did, so the search can go on to a surer one.
 CONFIDENCES = (0.999, 0.998, 0.99, 0.9)
-LONGER_TEXT = 15  # words
+# In a text of fewer words, one that is out of place spoils the whole, so the editor reads it back.
+LONGER_TEXT = 15
+_FINALISTS = 4  # the flips of each size that it reads
+_SMOOTH = 1.1  # the awkwardness up to which a sure flip ends the search
 
 
 def _sites(changes: Changes) -> set[Site]:
@@ -44,15 +42,18 @@ class Growth:
     any_length: bool
     seek_confidence: bool
     found: list[Found] = field(default_factory=list)
-    _written: dict[Change, Option] = field(default_factory=dict)
     _verdicts: dict[Changes, Verdict] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._appraisal = Appraisal(self.document)
+        self._short = len(self.document.words) < LONGER_TEXT
+        self._spent = False  # the query budget
 
     def run(self, attempts: Sequence[Steering], wanted: int) -> list[Found]:
         """Up to `wanted` counterfactuals, none of which edits all the places that another does."""
-        with contextlib.suppress(BudgetSpent):
-            for effort, steering in enumerate(attempts, start=1):
-                while len(self.found) < wanted and self._search(steering, effort):
-                    pass
+        for effort, steering in enumerate(attempts, start=1):
+            while len(self.found) < wanted and not self._spent and self._search(steering, effort):
+                pass
         return self.found
 
     def _counts(self) -> Iterator[int]:
@@ -69,29 +70,48 @@ class Growth:
         nearest: Changes = ()
         flips: list[Changes] = []
         for count in self._counts():
-            if flips and (count > self._allowance or self._rung(flips[0]) == CONFIDENCES[0]):
+            if flips and (count > self._allowance or self._will_do(flips[0])):
                 break
             plans = self._plans(nearest, count, effort)
-            try:
-                tried = self._try(propose(steering, self.document, plans, self.order), effort)
-            except BudgetSpent:
-                if flips:
-                    break
-                raise
-            flips += [changes for changes in tried if self._verdicts[changes].reached]
-            flips.sort(
-                key=lambda changes: (self._rung(changes), self._merit(changes)), reverse=True
-            )
-            nearest = max(tried, key=self._margin, default=nearest)
+            tried = self._try(propose(steering, self.document, plans, self.order), effort)
+            flips += self._finalists([c for c in tried if self._verdicts[c].reached], steering)
+            flips.sort(key=self._standing, reverse=True)
+            if self._spent:
+                break
+            if self._short and flips:
+                nearest = flips[0]
+            else:
+                natural = self._short and effort == 1  # a last resort minds only the classifier
+                nearest = max(
+                    tried, key=self._merit_a_word if natural else self._margin, default=nearest
+                )
         if flips:
-            self.found.append(self._pruned(flips[0]))
+            changes = self._pruned(flips[0])
+            fraction = len(changes) / len(self.document.words)
+            self.found.append(Found(changes, fraction, self._rung(flips[0])))
         return bool(flips)
+
+    def _finalists(self, flips: list[Changes], steering: Steering) -> list[Changes]:
+        if not self._short:
+            return flips
+        best = list(map(self._pruned, sorted(flips, key=self._merit, reverse=True)[:_FINALISTS]))
+        self._appraisal.read(steering, best)
+        return best
+
+    def _standing(self, flip: Changes) -> tuple[float, ...]:
+        if self._short:
+            return (self._margin(flip) + self._appraisal.quality(flip),)
+        return self._rung(flip), self._merit(flip)
+
+    def _will_do(self, flip: Changes) -> bool:
+        if self._short:
+            return self._margin(flip) >= _SURE and self._appraisal.awkwardness(flip) <= _SMOOTH
+        return self._rung(flip) == CONFIDENCES[0]
 
     @property
     def _allowance(self) -> int:
-        """How many words may change for the sake of a surer flip."""
-        words = len(self.document.words)
-        return 2 + words // 8 if self.seek_confidence and words >= LONGER_TEXT else 0
+        """How many words may change for the sake of a better flip."""
+        return 2 + len(self.document.words) // 8 if self.seek_confidence else 0
 
     def _rung(self, changes: Changes) -> float:
         """The highest of `CONFIDENCES` that a flip reaches within the allowance, or 0."""
@@ -99,13 +119,11 @@ class Growth:
             return 0.0
         return next((p for p in CONFIDENCES if self._margin(changes) >= logit(p)), 0.0)
 
-    def _pruned(self, changes: Changes) -> Found:
-        confidence = self._rung(changes)
-        changes = prune(changes, self._judge, logit(confidence))
-        return Found(changes, len(changes) / len(self.document.words), confidence)
+    def _pruned(self, changes: Changes) -> Changes:
+        return prune(changes, self._judge, logit(self._rung(changes)))
 
     def _plans(self, kept: Changes, count: int, effort: int) -> list[Plan]:
-        """Ways to change about `count` words: add to the nearest miss, or start afresh."""
+        """Ways to change about `count` words: add to those `kept`, or start afresh."""
         used = {change.word for change in kept}
         spent = {
             site.word
@@ -114,18 +132,20 @@ class Growth:
             for site in _sites(found.changes)
             if not site.insert
         }
-        fresh = [word for word in self.ranked if word not in used | spent]
+        unspent = [word for word in self.ranked if word not in spent]
+        fresh = [word for word in unspent if word not in used]
         width, plans = 3 * effort, []
         if count > 1:
-            plans.append(
-                Plan(
-                    (), tuple(map(Site, [w for w in self.ranked if w not in spent][:count])), width
-                )
-            )
+            plans.append(Plan((), tuple(map(Site, unspent[:count])), width))
         if count - len(kept) > 1 and count > 4:
             return [*plans, Plan(kept, tuple(map(Site, fresh[: count - len(kept)])), width)]
-        for place, word in enumerate(fresh[: 1 + 2 * effort]):
+        first = fresh[: 1 + 2 * effort]
+        for place, word in enumerate(first):
             plans.append(Plan(kept, (Site(word),), width))
+            if (
+                self._short and place == 0 and word - 1 in fresh[len(first) :]
+            ):  # as in "highly recommend"
+                plans.append(Plan(kept, (Site(word - 1),), 2))
             if self.any_length:
                 plans.append(Plan(ordered([*kept, Change(word, "")]), (), 1))
                 if place < effort * _GAPS:
@@ -136,9 +156,8 @@ class Growth:
 
     def _try(self, proposals: list[Proposal], effort: int) -> list[Changes]:
         """Query the most promising first, and stop at a batch that holds a sure flip."""
-        for proposal in proposals:
-            self._written.update(proposal.written)
-        proposals.sort(key=lambda proposal: (proposal.rank, -self._promise(proposal.changes)))
+        self._appraisal.note(proposals)
+        proposals.sort(key=lambda p: (p.rank, -self._appraisal.promise(p.changes)))
         waiting = iter([c for c in dict.fromkeys(p.changes for p in proposals) if self._is_new(c)])
         size = max(2, _WORDS_A_BATCH // len(self.document.words))
         tried: list[Changes] = []
@@ -147,9 +166,8 @@ class Growth:
             try:
                 verdicts = self._judge(batch)
             except BudgetSpent:
-                if any(self._verdicts[changes].reached for changes in tried):
-                    break
-                raise
+                self._spent = True
+                break
             tried += [changes for changes, verdict in zip(batch, verdicts, strict=True) if verdict]
             if any(verdict and verdict.reached and verdict.margin >= _SURE for verdict in verdicts):
                 break
@@ -165,19 +183,11 @@ class Growth:
         self._verdicts.update({c: v for c, v in zip(candidates, verdicts, strict=True) if v})
         return verdicts
 
-    def _promise(self, changes: Changes) -> float:
-        """How natural and how typical of the target the written words are, less a cost for each."""
-
-        def worth(change: Change) -> float:
-            if not change.new:
-                return _DELETION
-            _, fit, typicality = self._written[change]
-            return _FIT * fit + _TYPICALITY * typicality + _INSERTION * change.insert
-
-        return sum(map(worth, changes)) / max(1, len(changes)) + _CHANGE * len(changes)
-
     def _margin(self, changes: Changes) -> float:
         return self._verdicts[changes].margin
 
     def _merit(self, changes: Changes) -> float:
-        return self._promise(changes) + self._margin(changes)
+        return self._appraisal.promise(changes) + self._margin(changes)
+
+    def _merit_a_word(self, changes: Changes) -> float:
+        return self._appraisal.worth(changes) + self._margin(changes)
