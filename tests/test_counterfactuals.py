@@ -4,6 +4,7 @@ import checks
 import pytest
 import scipy.special
 import tiny
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from textattack.constraints.overlap import LevenshteinEditDistance
@@ -12,6 +13,7 @@ from textattack.constraints.pre_transformation import MaxModificationRate, Stopw
 import textattack_relitc as relitc
 from textattack_relitc.core.changes import Change
 from textattack_relitc.core.counterfactual.appraisal import Appraisal
+from textattack_relitc.core.counterfactual.steering import Steering
 from textattack_relitc.core.text import Document
 
 HEAVY = "the food was awful and the soup was cold and the music was dull"
@@ -103,6 +105,17 @@ def test_the_editor_finds_words_out_of_place_awkward(model, editor):
     appraisal = Appraisal(document)
     appraisal.read(infilling.steering(document, 0, 1), [fitting, misplaced])
     assert appraisal.awkwardness(misplaced) > 1.5 * appraisal.awkwardness(fitting)
+
+
+def test_of_equally_likely_words_the_one_nearest_the_old_comes_first(model, editor):
+    infilling = relitc.ConditionalInfilling(model, editor)
+    network, size = infilling.editor, len(infilling.editor.vocabulary.is_word)
+    old, near = (network.tokenize(word)[0][0] for word in ("awful", "bread"))
+    table = network.model.get_input_embeddings().weight.data
+    table[near] = table[old]
+    even = torch.zeros(1, size).index_fill(1, torch.tensor(old), -99.0)
+    [options] = Steering(network, None, 0, 1, top_k=size).options([even], [(old,)])
+    assert options[0].token == near
 
 
 def test_a_word_can_be_deleted(editor):

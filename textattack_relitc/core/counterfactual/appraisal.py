@@ -13,8 +13,8 @@ from textattack_relitc.core.counterfactual.steering import Option, Steering
 from textattack_relitc.core.editor import Editor
 from textattack_relitc.core.text import Document
 
-_FIT, _TYPICALITY = 0.6, 0.5
-_INSERTION = 3.0  # it keeps all that the text said
+_FIT, _TYPICALITY, _KINSHIP = 0.6, 0.5, 12.0
+_INSERTION = 4.75  # it keeps all that the text said
 _DELETION = -5.0  # the editor wrote nothing whose fit it could give
 _CHANGE = -3.0
 _AWKWARDNESS = -20.0
@@ -36,13 +36,14 @@ class Appraisal:
             self._written.update(proposal.written)
 
     def worth(self, changes: Changes) -> float:
-        """How natural and how typical of the target the written words are, on average."""
+        """How natural, typical of the target and near the old words the new are, on average."""
 
         def of(change: Change) -> float:
             if not change.new:
                 return _DELETION
-            _, fit, typicality = self._written[change]
-            return _FIT * fit + _TYPICALITY * typicality + _INSERTION * change.insert
+            _, fit, typicality, kinship = self._written[change]
+            word = _FIT * fit + _TYPICALITY * typicality + _KINSHIP * kinship
+            return word + _INSERTION * change.insert
 
         return sum(map(of, changes)) / max(1, len(changes))
 

@@ -77,7 +77,13 @@ def _fill(steering: Steering, drafts: list[_Draft], order: str) -> None:
             if all(abs(positions[mask] - other) >= _APART for other in due[body]):
                 due[body].append(positions[mask])
                 masks[body, positions[mask]] = prediction[:, mask]
-    options = dict(zip(masks, steering.options(list(masks.values())), strict=True))
+    hidden = {
+        (tuple(draft.body), blank.positions.start): blank.hidden
+        for draft in drafts
+        for blank in draft.prompt.blanks
+    }
+    offers = steering.options(list(masks.values()), [hidden[mask] for mask in masks])
+    options = dict(zip(masks, offers, strict=True))
     for draft in drafts:
         body, rank = tuple(draft.body), 0 if draft.chosen else draft.rank
         for position in due[body]:

@@ -1,4 +1,4 @@
-"""Which words to write at a mask: those that fit there and are typical of the target class."""
+"""Which words to write at a mask: those that fit, speak for the target and keep to the subject."""
 
 import math
 from collections import OrderedDict
@@ -17,12 +17,14 @@ from textattack_relitc.core.text import Document
 _REMEMBERED_WORDS = 50_000
 _CONTRAST_WEIGHT, _CONTRAST_CAP = 1.5, 4.0
 _ALONE_WEIGHT, _ALONE_CAP = 3.0, 2.5
+_KINSHIP_WEIGHT = 14.0
 
 
 class Option(NamedTuple):
     token: int
     fit: float  # the editor's log-probability
     typicality: float  # how much the word speaks for the target class, on the scale of `fit`
+    kinship: float  # how much nearer it is to the word that it replaces than the other options are
 
 
 class WordScores:
@@ -91,8 +93,10 @@ class Steering:
         )
         return [torch.stack(rows[at : at + len(labels)]) for at in range(0, len(rows), len(labels))]
 
-    def options(self, masks: Sequence[torch.Tensor]) -> list[list[Option]]:
-        """The options for each of some (codes, vocabulary) predictions, the best first."""
+    def options(
+        self, masks: Sequence[torch.Tensor], hidden: Sequence[Tokens]
+    ) -> list[list[Option]]:
+        """The options, best first, for (codes, vocabulary) predictions and what each mask hides."""
         predictions = torch.stack(list(masks))
         fit, tokens = predictions[:, 0].masked_fill(~self.offered, -math.inf).topk(self.top_k)
         typicality = torch.zeros_like(fit)
@@ -107,9 +111,16 @@ class Steering:
                 odds.std(1, keepdim=True, correction=0) + 1e-3
             )
             typicality += _ALONE_WEIGHT * odds.clamp_max(_ALONE_CAP)
-        return [
-            sorted(
-                map(Option, *row), key=lambda option: -option.fit - self.force * option.typicality
-            )
-            for row in zip(tokens.tolist(), fit.tolist(), typicality.tolist(), strict=True)
-        ]
+        kinship = torch.stack(list(map(self._kinship, tokens, hidden)))
+        merit = fit + self.force * typicality + _KINSHIP_WEIGHT * kinship
+        order = merit.argsort(descending=True, stable=True)
+        columns = (each.gather(1, order).tolist() for each in (tokens, fit, typicality, kinship))
+        return [list(map(Option, *row)) for row in zip(*columns, strict=True)]
+
+    def _kinship(self, tokens: torch.Tensor, hidden: Tokens) -> torch.Tensor:
+        """By the editor's embeddings, in which a word lies close to its opposite."""
+        if not hidden:
+            return torch.zeros(len(tokens))
+        table = self.editor.model.get_input_embeddings().weight.detach()
+        cosines = torch.cosine_similarity(table[tokens], table[list(hidden)].mean(0), -1)
+        return (cosines - cosines.mean()).float().cpu()
