@@ -3,10 +3,12 @@
 import pytest
 import tiny
 import torch
+import transformers
 
 import textattack_relitc as relitc
 from textattack_relitc.core import kernels
 from textattack_relitc.core.compute import by_length, in_batches
+from textattack_relitc.core.editor import logits_at
 from textattack_relitc.host.classifiers import as_classifier
 
 needs_onednn = pytest.mark.skipif(
@@ -58,6 +60,16 @@ def test_only_rough_passes_get_a_kernel_that_loses_precision(monkeypatch, proces
     assert [getattr(mode, "kernel", None) for mode in chosen] == [exact, rough]
 
 
+@needs_onednn
+def test_rough_passes_without_gradients_use_integers_until_the_context_ends(monkeypatch):
+    monkeypatch.delenv("TEXTATTACK_RELITC_PLAIN_KERNELS", raising=False)
+    monkeypatch.setattr(kernels, "_processor", lambda: frozenset({"avx2", "avx512_bf16"}))
+    with torch.no_grad():
+        with kernels.roughly():
+            assert kernels.fast_linear(torch.device("cpu")).kernel is kernels.int8
+        assert not isinstance(kernels.fast_linear(torch.device("cpu")), kernels.LinearBy)
+
+
 def test_the_kernels_can_be_switched_off(monkeypatch):
     monkeypatch.setenv("TEXTATTACK_RELITC_PLAIN_KERNELS", "1")
     assert not isinstance(kernels.fast_linear(torch.device("cpu"), True), kernels.LinearBy)
@@ -66,6 +78,18 @@ def test_the_kernels_can_be_switched_off(monkeypatch):
 def test_tight_batches_give_the_stock_wrappers_scores(wrapper):
     texts = tiny.TEXTS[:6]
     assert torch.allclose(as_classifier(wrapper).logits(texts).float(), wrapper(texts), atol=1e-4)
+
+
+@pytest.mark.parametrize("family", ["bert", "distilbert", "roberta", "xlm-roberta", "albert"])
+def test_logits_at_some_positions_are_the_whole_models(family):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.AutoConfig.for_model(family, vocab_size=20, **sizes)
+    network = transformers.AutoModelForMaskedLM.from_config(config).eval()
+    ids = torch.randint(2, 20, (3, 7))
+    attention, at = torch.ones_like(ids), ids % 3 == 0
+    found = logits_at(network, ids, attention, at)
+    assert torch.allclose(found, network(ids, attention).logits[at], atol=1e-5)
 
 
 def test_batches_by_length_keep_the_order():

@@ -1,15 +1,16 @@
 """Faster linear layers on the CPUs that have them, with no change to any model.
 
 PyTorch sends single-precision products to MKL, which on AMD processors with AVX-512 reaches less
-than half the rate of oneDNN. Products in bfloat16, or in 8-bit integers on a processor without that
-format, are faster again. They are precise enough to rank words and propose edits, though never to
-give a verdict. TEXTATTACK_RELITC_PLAIN_KERNELS=1 switches all of this off.
+than half the rate of oneDNN. Products in bfloat16 or 8-bit integers are faster again. They are
+precise enough to rank words and to propose and screen edits, though never to give a verdict.
+TEXTATTACK_RELITC_PLAIN_KERNELS=1 switches all of this off.
 """
 
 import contextlib
 import functools
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ _OFF_SWITCH = "TEXTATTACK_RELITC_PLAIN_KERNELS"
 # AVX2 adds two products in 16 bits, which hold 2 * 255 * 63 and no more.
 _INPUT_LEVELS, _WEIGHT_LEVELS = 255, 63
 _prepared = WeakIdKeyDictionary()  # from a weight to its version and the products made of it
+_all_rough = ContextVar("all_rough", default=False)
 
 # Takes inputs and a bias to a linear layer's output. A kernel makes one of a weight.
 Product = Callable[[torch.Tensor, torch.Tensor | None], torch.Tensor]
@@ -47,6 +49,10 @@ def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported()
     return device.type == "cpu" and _has("avx512_bf16", "amx_bf16")
+
+
+def has_int8(device: torch.device) -> bool:
+    return device.type == "cpu" and _has("avx2") and hasattr(torch.ops.onednn, "qlinear_pointwise")
 
 
 def onednn(weight: torch.Tensor) -> Product:
@@ -129,16 +135,27 @@ class LinearBy(TorchFunctionMode):
         return function(*args, **(kwargs or {}))
 
 
+@contextlib.contextmanager
+def roughly() -> Iterator[None]:
+    """While entered, every `fast_linear` is rough, however deep in a model's wrapper."""
+    token = _all_rough.set(True)
+    try:
+        yield
+    finally:
+        _all_rough.reset(token)
+
+
 def fast_linear(
     device: torch.device, rough: bool = False
 ) -> contextlib.AbstractContextManager[Any]:
     """For passes that train nothing. Only `rough` ones lose precision."""
     if device.type != "cpu":
         return contextlib.nullcontext()
-    if rough and has_bfloat16(device):
-        return LinearBy(bfloat16)
-    if rough and _has("avx2") and hasattr(torch.ops.onednn, "qlinear_pointwise"):
-        return LinearBy(int8)
+    if rough or _all_rough.get():
+        if torch.is_grad_enabled() and has_bfloat16(device):  # it suits the range of gradients
+            return LinearBy(bfloat16)
+        if has_int8(device):
+            return LinearBy(int8)
     if _has("AuthenticAMD") and _has("avx512f") and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
         return LinearBy(onednn)
     return contextlib.nullcontext()

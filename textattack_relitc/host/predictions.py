@@ -1,6 +1,9 @@
 """What our two goal functions share: they start from the classifier's prediction."""
 
+import contextlib
+import math
 import types
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -12,9 +15,11 @@ from textattack.shared import AttackedText, utils, validators
 from textattack_relitc.core.attribution import Scores
 from textattack_relitc.core.display import printable
 from textattack_relitc.core.head import log_odds
+from textattack_relitc.core.kernels import has_int8, roughly
 from textattack_relitc.core.text import Document
 from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.texts import document_of
+from textattack_relitc.host.wrappers import TightBatchWrapper
 
 
 @dataclass
@@ -55,6 +60,7 @@ class PredictionGoal(GoalFunction):
     """Ignores the gold label, so rows that are unlabelled or misclassified count like any other."""
 
     task: ClassVar[str]
+    use_cache: bool
 
     def __init__(
         self,
@@ -98,6 +104,23 @@ class PredictionGoal(GoalFunction):
         for result in results:
             result.label = self.classifier.labels[result.output]
         return results, search_over
+
+    @property
+    def _can_screen(self) -> bool:
+        """Whether rough answers come sooner. A budget is kept for exact ones."""
+        if not isinstance(self.model, TightBatchWrapper) or self.query_budget < math.inf:
+            return False
+        return has_int8(self.model.model.device)
+
+    @contextlib.contextmanager
+    def _screening(self) -> Iterator[None]:
+        """While entered, queries get rough answers, which are counted but never cached."""
+        caching, self.use_cache = self.use_cache, False
+        try:
+            with roughly():
+                yield
+        finally:
+            self.use_cache = caching
 
     def _call_model_uncached(self, attacked_text_list: list[AttackedText]) -> list[torch.Tensor]:
         # Not TextAttack's own route, which would softmax probabilities and sigmoids again.

@@ -40,9 +40,18 @@ class GoalReferee:
         goal = self.search.goal_function
         if allowed and goal.num_queries >= goal.query_budget:
             raise BudgetSpent
-        answers = {r.attacked_text.text: r for r in self.search.get_goal_results(allowed)[0]}
+        answers = {result.attacked_text.text: result for result in self._query(allowed)}
         self.results |= {changes: answers.get(text.text) for changes, text in texts.items()}
         return [self._verdict(self.results.get(changes)) for changes in candidates]
+
+    def screen(self) -> "GoalReferee | None":
+        """A referee that is quicker and can be wrong, if the goal function has one to offer."""
+        if not getattr(self.search.goal_function, "_can_screen", False):
+            return None
+        return _Screen(self.search, self.transformation, self.original, self.target)
+
+    def _query(self, texts: list[AttackedText]) -> list[Any]:
+        return self.search.get_goal_results(texts)[0]
 
     def _text(self, changes: Changes) -> AttackedText:
         return edited_text(
@@ -65,3 +74,9 @@ class GoalReferee:
         if result is None:
             return None
         return Verdict(result.goal_status == Status.SUCCEEDED, odds_of(result, self.target))
+
+
+class _Screen(GoalReferee):
+    def _query(self, texts: list[AttackedText]) -> list[Any]:
+        with self.search.goal_function._screening():
+            return super()._query(texts)

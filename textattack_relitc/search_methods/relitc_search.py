@@ -15,7 +15,7 @@ from textattack_relitc.core.attribution import (
 )
 from textattack_relitc.core.changes import Changes
 from textattack_relitc.core.counterfactual.bisection import Level, bisect
-from textattack_relitc.core.counterfactual.growth import LONGER_TEXT, Growth
+from textattack_relitc.core.counterfactual.growth import LONGER_TEXT, Growth, ReadingGrowth
 from textattack_relitc.core.counterfactual.infilling import sample_changes
 from textattack_relitc.core.counterfactual.masking import Site, by_relevance, prompts
 from textattack_relitc.core.counterfactual.referee import Found
@@ -116,12 +116,14 @@ class RelitcSearch(SearchMethod):
         source: int,
         referee: GoalReferee,
     ) -> list[Found]:
-        if len(document.fields) == 1 and len(document.words) >= LONGER_TEXT:
+        short = len(document.words) < LONGER_TEXT
+        if len(document.fields) == 1 and not short:
             scores = self.infilling.word_scores.blended(document, words, scores, source)
-        growth = Growth(
+        growth = (ReadingGrowth if short else Growth)(
             document,
             by_relevance(scores, words),
             referee,
+            referee.screen(),
             self.infilling.sampling.order,
             self.max_fraction,
             self.any_length,

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from scipy.special import logit
 
@@ -10,7 +11,7 @@ from textattack_relitc.core.changes import Change, Changes, ordered
 from textattack_relitc.core.counterfactual.appraisal import Appraisal
 from textattack_relitc.core.counterfactual.masking import Site, count_for
 from textattack_relitc.core.counterfactual.proposals import Plan, Proposal, propose
-from textattack_relitc.core.counterfactual.pruning import prune
+from textattack_relitc.core.counterfactual.pruning import one_undone, prune
 from textattack_relitc.core.counterfactual.referee import BudgetSpent, Found, Referee, Verdict
 from textattack_relitc.core.counterfactual.steering import Steering
 from textattack_relitc.core.text import Document
@@ -20,41 +21,72 @@ _SURE = 5.5  # log-odds of a flip at which no more candidates of its size are qu
 _GAPS = 2  # of the most relevant words, how many are offered a word in front
 # A bare flip usually reads as the text did, so the search can go on to a surer one.
 CONFIDENCES = (0.999, 0.998, 0.99, 0.9)
-# In a text of fewer words, one that is out of place spoils the whole, so the editor reads it back.
-LONGER_TEXT = 15
-_FINALISTS = 4  # the flips of each size that it reads
-_SMOOTH = 1.1  # the awkwardness up to which a sure flip ends the search
+LONGER_TEXT = 15  # words; `ReadingGrowth` is for texts of fewer
+_FINALISTS = 3  # the flips of each size that are read back
+_SMOOTH = 1.25  # the awkwardness up to which a sure flip ends the search
 
 
 def _sites(changes: Changes) -> set[Site]:
     return {Site(change.word, change.insert) for change in changes}
 
 
+def _level(margin: float) -> float:
+    return next((p for p in CONFIDENCES if margin >= logit(p)), 0.0)
+
+
 @dataclass
 class Growth:
-    """One text's search. `ranked` holds the words that may be edited, the most relevant first."""
+    """One text's search. `ranked` holds the words that may be edited, the most relevant first.
+
+    A `screen` stands in for the `referee` until a flip is chosen.
+    """
 
     document: Document
     ranked: Sequence[int]
     referee: Referee
+    screen: Referee | None
     order: str
     max_fraction: float
     any_length: bool
     seek_confidence: bool
     found: list[Found] = field(default_factory=list)
     _verdicts: dict[Changes, Verdict] = field(default_factory=dict)
+    tries_modifiers: ClassVar[bool] = False  # the word before the most relevant: "highly recommend"
 
     def __post_init__(self) -> None:
         self._appraisal = Appraisal(self.document)
-        self._short = len(self.document.words) < LONGER_TEXT
         self._spent = False  # the query budget
 
     def run(self, attempts: Sequence[Steering], wanted: int) -> list[Found]:
         """Up to `wanted` counterfactuals, none of which edits all the places that another does."""
         for effort, steering in enumerate(attempts, start=1):
-            while len(self.found) < wanted and not self._spent and self._search(steering, effort):
-                pass
+            while len(self.found) < wanted and not self._spent:
+                flip = self._search(steering, effort)
+                if not flip:
+                    break
+                if found := self._confirmed(flip):
+                    self.found.append(found)
+                else:
+                    self._stop_screening()
+        if self.screen and not self.found:  # it may be the screen that saw no flip
+            self._stop_screening()
+            return self.run(attempts, wanted)
         return self.found
+
+    def _stop_screening(self) -> None:
+        self.screen = None
+        self._verdicts.clear()
+
+    def _confirmed(self, flip: Changes) -> Found | None:
+        """A flip that is minimal by the referee's own verdicts, unless the screen was wrong."""
+        rung, changes = self._rung(flip), self._pruned(flip)
+        if self.screen:
+            verdict = self.referee([changes, *one_undone(changes)])[0]
+            if not (verdict and verdict.reached):
+                return None
+            rung = min(rung, _level(verdict.margin))
+            changes = prune(changes, self.referee, logit(rung))
+        return Found(changes, len(changes) / len(self.document.words), rung)
 
     def _counts(self) -> Iterator[int]:
         """1, 2, 3, 4, 6, 9... words. A long text starts higher; pruning takes back the excess."""
@@ -66,46 +98,31 @@ class Growth:
             count = self._allowance if count < self._allowance < grown else grown
         yield most
 
-    def _search(self, steering: Steering, effort: int) -> bool:
-        nearest: Changes = ()
+    def _search(self, steering: Steering, effort: int) -> Changes:
+        """The best flip, or no changes if there is none."""
+        kept: Changes = ()
         flips: list[Changes] = []
         for count in self._counts():
-            if flips and (count > self._allowance or self._will_do(flips[0])):
+            if self._spent or flips and (count > self._allowance or self._will_do(flips[0])):
                 break
-            plans = self._plans(nearest, count, effort)
+            plans = self._plans(kept, count, effort)
             tried = self._try(propose(steering, self.document, plans, self.order), effort)
             flips += self._finalists([c for c in tried if self._verdicts[c].reached], steering)
             flips.sort(key=self._standing, reverse=True)
-            if self._spent:
-                break
-            if self._short and flips:
-                nearest = flips[0]
-            else:
-                natural = self._short and effort == 1  # a last resort minds only the classifier
-                nearest = max(
-                    tried, key=self._merit_a_word if natural else self._margin, default=nearest
-                )
-        if flips:
-            changes = self._pruned(flips[0])
-            fraction = len(changes) / len(self.document.words)
-            self.found.append(Found(changes, fraction, self._rung(flips[0])))
-        return bool(flips)
+            kept = self._to_keep(tried, flips, effort) or kept
+        return flips[0] if flips else ()
+
+    def _to_keep(self, tried: list[Changes], flips: list[Changes], effort: int) -> Changes:
+        """What the next round adds to."""
+        return max(tried, key=self._margin, default=())
 
     def _finalists(self, flips: list[Changes], steering: Steering) -> list[Changes]:
-        if not self._short:
-            return flips
-        best = list(map(self._pruned, sorted(flips, key=self._merit, reverse=True)[:_FINALISTS]))
-        self._appraisal.read(steering, best)
-        return best
+        return flips
 
     def _standing(self, flip: Changes) -> tuple[float, ...]:
-        if self._short:
-            return (self._margin(flip) + self._appraisal.quality(flip),)
         return self._rung(flip), self._merit(flip)
 
     def _will_do(self, flip: Changes) -> bool:
-        if self._short:
-            return self._margin(flip) >= _SURE and self._appraisal.awkwardness(flip) <= _SMOOTH
         return self._rung(flip) == CONFIDENCES[0]
 
     @property
@@ -115,9 +132,7 @@ class Growth:
 
     def _rung(self, changes: Changes) -> float:
         """The highest of `CONFIDENCES` that a flip reaches within the allowance, or 0."""
-        if len(changes) > self._allowance:
-            return 0.0
-        return next((p for p in CONFIDENCES if self._margin(changes) >= logit(p)), 0.0)
+        return _level(self._margin(changes)) if len(changes) <= self._allowance else 0.0
 
     def _pruned(self, changes: Changes) -> Changes:
         return prune(changes, self._judge, logit(self._rung(changes)))
@@ -142,9 +157,7 @@ class Growth:
         first = fresh[: 1 + 2 * effort]
         for place, word in enumerate(first):
             plans.append(Plan(kept, (Site(word),), width))
-            if (
-                self._short and place == 0 and word - 1 in fresh[len(first) :]
-            ):  # as in "highly recommend"
+            if self.tries_modifiers and place == 0 and word - 1 in fresh[len(first) :]:
                 plans.append(Plan(kept, (Site(word - 1),), 2))
             if self.any_length:
                 plans.append(Plan(ordered([*kept, Change(word, "")]), (), 1))
@@ -166,7 +179,6 @@ class Growth:
             try:
                 verdicts = self._judge(batch)
             except BudgetSpent:
-                self._spent = True
                 break
             tried += [changes for changes, verdict in zip(batch, verdicts, strict=True) if verdict]
             if any(verdict and verdict.reached and verdict.margin >= _SURE for verdict in verdicts):
@@ -179,7 +191,11 @@ class Growth:
         return bool(changes) and deleted < len(self.document.words) and not repeats
 
     def _judge(self, candidates: Sequence[Changes]) -> list[Verdict | None]:
-        verdicts = self.referee(candidates)
+        try:
+            verdicts = (self.screen or self.referee)(candidates)
+        except BudgetSpent:
+            self._spent = True
+            raise
         self._verdicts.update({c: v for c, v in zip(candidates, verdicts, strict=True) if v})
         return verdicts
 
@@ -189,5 +205,26 @@ class Growth:
     def _merit(self, changes: Changes) -> float:
         return self._appraisal.promise(changes) + self._margin(changes)
 
-    def _merit_a_word(self, changes: Changes) -> float:
-        return self._appraisal.worth(changes) + self._margin(changes)
+
+class ReadingGrowth(Growth):
+    """For a short text, which one word out of place spoils: the editor reads the flips back."""
+
+    tries_modifiers = True
+
+    def _to_keep(self, tried: list[Changes], flips: list[Changes], effort: int) -> Changes:
+        if flips:
+            return flips[0]
+        if effort > 1:  # a last resort minds only the classifier
+            return super()._to_keep(tried, flips, effort)
+        return max(tried, key=lambda c: self._appraisal.worth(c) + self._margin(c), default=())
+
+    def _finalists(self, flips: list[Changes], steering: Steering) -> list[Changes]:
+        best = list(map(self._pruned, sorted(flips, key=self._merit, reverse=True)[:_FINALISTS]))
+        self._appraisal.read(steering, best)
+        return best
+
+    def _standing(self, flip: Changes) -> tuple[float, ...]:
+        return (self._margin(flip) + self._appraisal.quality(flip),)
+
+    def _will_do(self, flip: Changes) -> bool:
+        return self._margin(flip) >= _SURE and self._appraisal.awkwardness(flip) <= _SMOOTH

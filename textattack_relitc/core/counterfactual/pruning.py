@@ -6,6 +6,12 @@ from textattack_relitc.core.changes import Changes
 from textattack_relitc.core.counterfactual.referee import BudgetSpent, Referee, Verdict
 
 
+def one_undone(changes: Changes) -> list[Changes]:
+    """For each change, the others; nothing if it stands alone."""
+    rests = (tuple(c for c in changes if c != undone) for undone in changes)
+    return [rest for rest in rests if rest]
+
+
 def prune(changes: Changes, referee: Referee, least_margin: float) -> Changes:
     """Undo changes for as long as the goal and the margin hold, or until the budget is spent."""
 
@@ -14,7 +20,7 @@ def prune(changes: Changes, referee: Referee, least_margin: float) -> Changes:
 
     with contextlib.suppress(BudgetSpent):
         while len(changes) > 1:
-            verdicts = referee([tuple(c for c in changes if c != undone) for undone in changes])
+            verdicts = referee(one_undone(changes))
             margins = {
                 c: v.margin for c, v in zip(changes, verdicts, strict=True) if v and holds(v)
             }
