@@ -9,6 +9,8 @@ from textattack_relitc.core.compute import default_device
 from textattack_relitc.core.scoring.scorer import Scorer, estimates
 
 METRICS = ("flip_rate", "edit_distance", "content", "fluency", "mask_fraction", "judge")
+# For `relitc` and for the paper's search: about as many as two cores finish in 40 minutes.
+ROWS = {"yelp_sentence": (100, 100), "olid": (100, 30), "callme": (100, 30), "imdb": (30, 2)}
 
 
 def scores(scorer: Scorer, records: list[Record], metrics: list[str]) -> list[float | None]:
@@ -22,20 +24,24 @@ def main(args: argparse.Namespace) -> None:
     test = args.data / args.name / "test.csv"
     ways = [("relitc-paper", "left-to-right"), ("relitc-paper", "confidence")]
     scorer, table = Scorer(default_device()), []
+    ours, papers = ROWS[args.name]
+    # The judge knows only sentiment, and fluency takes a pass for each token of a review.
+    left_out = {"olid": "judge", "callme": "judge", "imdb": "fluency"}.get(args.name)
+    metrics = args.metrics or [name for name in METRICS if name != left_out]
     for recipe, order in [*ways, ("relitc", "confidence")]:
         for kind, editor in editors.items():
-            rows = args.rows if recipe == "relitc" else args.paper_rows or args.rows
+            rows = (args.rows or ours) if recipe == "relitc" else (args.paper_rows or papers)
             flags = ["--model", model, "--recipe", recipe, "--editor", editor, "--order", order]
             output = args.work / f"{args.name}-{recipe}-{kind}-{order}.jsonl"
             records = results(output, rows, "explain", test, *flags)
-            table.append([recipe, kind, order, rows, *scores(scorer, records, args.metrics)])
-    print_table(["Recipe", "Editor", "Order", "Rows", *args.metrics], table)
+            table.append([recipe, kind, order, rows, *scores(scorer, records, metrics)])
+    print_table(["Recipe", "Editor", "Order", "Rows", *metrics], table)
 
 
 if __name__ == "__main__":
     parser = parser_for(__doc__)
-    parser.add_argument("name", choices=("yelp_sentence", "imdb", "olid", "callme"))
-    parser.add_argument("--rows", type=int, default=100)
-    parser.add_argument("--paper-rows", type=int, help="fewer, for the paper's slow search")
-    parser.add_argument("--metrics", nargs="+", choices=METRICS, default=METRICS[:-1])
+    parser.add_argument("name", choices=ROWS)
+    parser.add_argument("--rows", type=int, help="for `relitc`")
+    parser.add_argument("--paper-rows", type=int, help="for the paper's slow search")
+    parser.add_argument("--metrics", nargs="+", choices=METRICS)
     main(parser.parse_args())
