@@ -19,8 +19,7 @@ from textattack_relitc.core.text import Document
 _WORDS_A_BATCH = 80  # a batch of queries holds about this many words, and two texts or more
 _SURE = 5.5  # log-odds of a flip at which no more candidates of its size are queried
 _GAPS = 2  # of the most relevant words, how many are offered a word in front
-# A bare flip usually reads as the text did, so the search can go on to a surer one.
-CONFIDENCES = (0.999, 0.998, 0.99, 0.9)
+_SURE_ENOUGH = 0.999  # a bare flip usually reads as the text did, so the search goes on to this
 LONGER_TEXT = 15  # words; `ReadingGrowth` is for texts of fewer
 _FINALISTS = 3  # the flips of each size that are read back
 _SMOOTH = 1.25  # the awkwardness up to which a sure flip ends the search
@@ -28,10 +27,6 @@ _SMOOTH = 1.25  # the awkwardness up to which a sure flip ends the search
 
 def _sites(changes: Changes) -> set[Site]:
     return {Site(change.word, change.insert) for change in changes}
-
-
-def _level(margin: float) -> float:
-    return next((p for p in CONFIDENCES if margin >= logit(p)), 0.0)
 
 
 @dataclass
@@ -51,6 +46,8 @@ class Growth:
     seek_confidence: bool
     found: list[Found] = field(default_factory=list)
     _verdicts: dict[Changes, Verdict] = field(default_factory=dict)
+    # A flip is pruned to the level below it. Close levels keep the edits that change the meaning.
+    levels: ClassVar[Sequence[float]] = (0.9995, 0.999, 0.998, 0.995, 0.99, 0.98, 0.95, 0.9)
     tries_modifiers: ClassVar[bool] = False  # the word before the most relevant: "highly recommend"
 
     def __post_init__(self) -> None:
@@ -84,7 +81,7 @@ class Growth:
             verdict = self.referee([changes, *one_undone(changes)])[0]
             if not (verdict and verdict.reached):
                 return None
-            rung = min(rung, _level(verdict.margin))
+            rung = min(rung, self._level(verdict.margin))
             changes = prune(changes, self.referee, logit(rung))
         return Found(changes, len(changes) / len(self.document.words), rung)
 
@@ -123,7 +120,7 @@ class Growth:
         return self._rung(flip), self._merit(flip)
 
     def _will_do(self, flip: Changes) -> bool:
-        return self._rung(flip) == CONFIDENCES[0]
+        return self._rung(flip) >= _SURE_ENOUGH
 
     @property
     def _allowance(self) -> int:
@@ -131,8 +128,11 @@ class Growth:
         return 2 + len(self.document.words) // 8 if self.seek_confidence else 0
 
     def _rung(self, changes: Changes) -> float:
-        """The highest of `CONFIDENCES` that a flip reaches within the allowance, or 0."""
-        return _level(self._margin(changes)) if len(changes) <= self._allowance else 0.0
+        """The highest level that a flip reaches within the allowance, or 0."""
+        return self._level(self._margin(changes)) if len(changes) <= self._allowance else 0.0
+
+    def _level(self, margin: float) -> float:
+        return next((p for p in self.levels if margin >= logit(p)), 0.0)
 
     def _pruned(self, changes: Changes) -> Changes:
         return prune(changes, self._judge, logit(self._rung(changes)))
@@ -209,6 +209,7 @@ class Growth:
 class ReadingGrowth(Growth):
     """For a short text, which one word out of place spoils: the editor reads the flips back."""
 
+    levels = (0.999, 0.998, 0.99, 0.9)
     tries_modifiers = True
 
     def _to_keep(self, tried: list[Changes], flips: list[Changes], effort: int) -> Changes:
