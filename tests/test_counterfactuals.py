@@ -98,6 +98,23 @@ def test_of_equally_sure_flips_a_short_text_gets_the_one_that_reads_best(
     assert len(read) > 1 and record.edited == read[place]
 
 
+def test_a_flip_that_reads_badly_sends_the_search_further_afield(editor, monkeypatch):
+    original, readings = "we walked in and the food was really awful !", []
+
+    def any_edit_flips(texts):
+        return [[9.0 * (text == original), 8.0 * (text != original)] for text in texts]
+
+    def only_the_second_reading_is_smooth(_, texts):
+        readings.append([text for text, _ in texts])
+        return [1.0 if text == original or len(readings) > 1 else 3.0 for text, _ in texts]
+
+    losses = "textattack_relitc.core.counterfactual.appraisal._losses"
+    monkeypatch.setattr(losses, only_the_second_reading_is_smooth)
+    # With a confidence given, the search would otherwise end at its first flips.
+    [record] = relitc.explain(any_edit_flips, original, editor=editor, min_confidence=0)
+    assert len(readings) == 2 and record.edited in readings[1]
+
+
 def test_the_editor_finds_words_out_of_place_awkward(model, editor):
     infilling = relitc.ConditionalInfilling(model, editor)
     document = Document.of("we walked in and the food was really awful !")

@@ -23,6 +23,8 @@ _SURE_ENOUGH = 0.999  # a bare flip usually reads as the text did, so the search
 LONGER_TEXT = 15  # words; `ReadingGrowth` is for texts of fewer
 _FINALISTS = 3  # the flips of each size that are read back
 _SMOOTH = 1.25  # the awkwardness up to which a sure flip ends the search
+_CLUMSY = 1.4  # the awkwardness past which it looks again, further afield
+_WIDE_EFFORT = 3
 
 
 def _sites(changes: Changes) -> set[Site]:
@@ -211,6 +213,16 @@ class ReadingGrowth(Growth):
 
     levels = (0.999, 0.998, 0.99, 0.9)
     tries_modifiers = True
+
+    def _search(self, steering: Steering, effort: int) -> Changes:
+        flip = super()._search(steering, effort)
+        if not flip or self._spent or self._appraisal.awkwardness(flip) <= _CLUMSY:
+            return flip
+        plans = self._plans((), 1, _WIDE_EFFORT)
+        proposals = propose(steering, self.document, plans, self.order)
+        tried = self._try([p for p in proposals if p.changes not in self._verdicts], _WIDE_EFFORT)
+        others = self._finalists([c for c in tried if self._verdicts[c].reached], steering)
+        return max([flip, *others], key=self._standing)
 
     def _to_keep(self, tried: list[Changes], flips: list[Changes], effort: int) -> Changes:
         if flips:
