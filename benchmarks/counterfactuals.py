@@ -9,8 +9,8 @@ from textattack_relitc.core.compute import default_device
 from textattack_relitc.core.scoring.scorer import Scorer, estimates
 
 METRICS = ("flip_rate", "edit_distance", "content", "fluency", "mask_fraction", "judge")
-# For `relitc` and for the paper's search: about as many as two cores finish in 40 minutes.
-ROWS = {"yelp_sentence": (100, 100), "olid": (100, 30), "callme": (100, 30), "imdb": (30, 2)}
+# For `relitc` and for the paper's search: few enough for two cores to finish in 40 minutes.
+ROWS = {"yelp_sentence": (100, 100), "olid": (100, 30), "callme": (100, 20), "imdb": (30, 2)}
 
 
 def scores(scorer: Scorer, records: list[Record], metrics: list[str]) -> list[float | None]:
@@ -26,8 +26,8 @@ def main(args: argparse.Namespace) -> None:
     scorer, table = Scorer(default_device()), []
     ours, papers = ROWS[args.name]
     # The judge knows only sentiment, and fluency takes a pass for each token of a review.
-    left_out = {"olid": "judge", "callme": "judge", "imdb": "fluency"}.get(args.name)
-    metrics = args.metrics or [name for name in METRICS if name != left_out]
+    left_out = {"judge", "fluency"} if args.name == "imdb" else {"judge"}
+    metrics = args.metrics or [name for name in METRICS if name not in left_out]
     for recipe, order in [*ways, ("relitc", "confidence")]:
         for kind, editor in editors.items():
             rows = (args.rows or ours) if recipe == "relitc" else (args.paper_rows or papers)
