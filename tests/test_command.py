@@ -109,7 +109,7 @@ def test_a_full_disk_keeps_whole_rows(command, explain, output, monkeypatch):
     [
         (["--text-column", "body"], "no column 'body'"),
         (["--option", "speed=9"], "Unknown option 'speed'"),
-        (["--model", "/no/such/model"], "Cannot load '/no/such/model'"),
+        (["--model", "/no/such/model"], "there is no such folder"),
         (["--text", "hello"], "either DATA or --text"),
     ],
 )

@@ -16,6 +16,8 @@ _KINDS = {
 
 def load_pretrained(name: str | Path, kind: str) -> tuple[Any, Any]:
     """A model and its tokenizer, refused if the checkpoint lacks the head of that `kind`."""
+    if (Path(name).is_absolute() or str(name).startswith(".")) and not Path(name).exists():
+        raise InputError(f"Cannot load {str(name)!r} as a {kind}: there is no such folder.")
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()  # missing weights are checked below
     try:
