@@ -8,7 +8,7 @@ import transformers
 import textattack_relitc as relitc
 from textattack_relitc.core import kernels
 from textattack_relitc.core.compute import by_length, in_batches
-from textattack_relitc.core.editor import logits_at
+from textattack_relitc.core.shortcuts import first_token_only, logits_at
 from textattack_relitc.host.classifiers import as_classifier
 
 needs_onednn = pytest.mark.skipif(
@@ -90,6 +90,45 @@ def test_logits_at_some_positions_are_the_whole_models(family):
     attention, at = torch.ones_like(ids), ids % 3 == 0
     found = logits_at(network, ids, attention, at)
     assert torch.allclose(found, network(ids, attention).logits[at], atol=1e-5)
+
+
+class MeanPooler(torch.nn.Module):
+    def forward(self, hidden):
+        return hidden.mean(1)
+
+
+@pytest.mark.parametrize(
+    "family, pooler, tokens_in_last_layer",
+    [
+        ("bert", None, 1),
+        ("distilbert", None, 1),
+        ("roberta", None, 1),
+        ("xlm-roberta", None, 1),
+        ("albert", None, 7),
+        ("bert", MeanPooler(), 7),
+    ],
+)
+def test_a_classifier_skips_only_tokens_that_it_never_reads(family, pooler, tokens_in_last_layer):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.AutoConfig.for_model(family, vocab_size=20, **sizes)
+    network = transformers.AutoModelForSequenceClassification.from_config(config).eval()
+    if pooler:
+        network.base_model.pooler = pooler
+    ids = torch.randint(2, 20, (3, 7))
+    with first_token_only(network):
+        found = network(ids, output_hidden_states=True)
+    whole = network(ids, output_hidden_states=True)
+    assert torch.allclose(found.logits, whole.logits, atol=1e-6)
+    assert found.hidden_states[-1].shape[1] == tokens_in_last_layer
+    assert whole.hidden_states[-1].shape[1] == 7
+
+
+@needs_onednn
+def test_integer_products_meet_few_sizes_and_waste_little():
+    sizes = {rows: kernels._padded(rows) for rows in range(1, 1025)}
+    assert len(set(sizes.values())) <= 40
+    assert all(rows <= size <= max(rows + 7, rows * 9 / 8) for rows, size in sizes.items())
 
 
 def test_batches_by_length_keep_the_order():

@@ -10,6 +10,7 @@ from textattack_relitc.core.compute import by_length, half_precision, padded, to
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.kernels import fast_linear
 from textattack_relitc.core.pretrained import max_tokens
+from textattack_relitc.core.shortcuts import logits_at
 from textattack_relitc.core.text import Span
 
 Tokens = tuple[int, ...]
@@ -25,36 +26,6 @@ class Vocabulary(NamedTuple):
 
 def control_code(label: str) -> str:
     return f"{label.lower()} : "
-
-
-def _last_to_mix_tokens(encoder: Any) -> torch.nn.Module:
-    """A module after which each token is on its own: at the latest, the whole encoder."""
-    if not encoder.config.chunk_size_feed_forward:
-        if encoder.config.model_type == "distilbert":
-            return encoder.transformer.layer[-1].sa_layer_norm
-        if encoder.config.model_type in ("bert", "roberta", "xlm-roberta"):
-            return encoder.encoder.layer[-1].attention.output
-    return encoder
-
-
-def logits_at(
-    model: Any, ids: torch.Tensor, attention: torch.Tensor, at: torch.Tensor
-) -> torch.Tensor:
-    """(chosen positions, vocabulary) logits. What follows the last attention, almost half the cost
-    of a small model, runs only where the boolean (rows, tokens) mask `at` is set.
-    """
-
-    def gather(_module: Any, _arguments: Any, output: Any) -> Any:
-        if isinstance(output, torch.Tensor):
-            return output[at][None]
-        output.last_hidden_state = output.last_hidden_state[at][None]
-        return output
-
-    hook = _last_to_mix_tokens(model.base_model).register_forward_hook(gather)
-    try:
-        return model(input_ids=ids, attention_mask=attention).logits[0]
-    finally:
-        hook.remove()
 
 
 class Editor(torch.nn.Module):

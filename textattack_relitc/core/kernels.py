@@ -70,23 +70,33 @@ def bfloat16(weight: torch.Tensor) -> Product:
     return product
 
 
+def _padded(rows: int) -> int:
+    """One of a few sizes, since oneDNN keeps half a megabyte of code for each that it meets."""
+    return rows + -rows % 2 ** max(3, rows.bit_length() - 4)
+
+
 def int8(weight: torch.Tensor) -> Product:
     """Each token is scaled to its own range, so its output does not depend on the batch."""
-    scales = weight.abs().amax(1).clamp_min(1e-12) / _WEIGHT_LEVELS
+    scales = weight.amax(1).maximum(-weight.amin(1)).clamp_min(1e-12) / _WEIGHT_LEVELS
     levels = (weight / scales[:, None]).round_().contiguous()
     packed = torch.ops.onednn.qlinear_prepack(levels.to(torch.int8), None)
     zeros, sums = torch.zeros(len(scales), dtype=torch.long), levels.sum(1) * scales
+    no_bias = torch.zeros_like(scales)
 
     def product(x: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
         rows = x.reshape(-1, x.shape[-1])
+        count, width = rows.shape
         low = rows.amin(1, keepdim=True)
-        step = (rows.amax(1, keepdim=True) - low).clamp_min_(1e-30) / _INPUT_LEVELS
-        steps = (rows - low).div_(step).round_().to(torch.uint8)
+        step = (rows.amax(1, keepdim=True) - low).clamp_min_(1e-30).div_(_INPUT_LEVELS)
+        # By way of signed bytes, to which PyTorch converts six times as fast.
+        signed = (rows - low.add(step, alpha=128)).mul_(1 / step).round_().to(torch.int8)
+        steps = torch.empty(_padded(count), width, dtype=torch.uint8)
+        torch.add(signed.view(torch.uint8), 128, out=steps[:count])
         output = torch.ops.onednn.qlinear_pointwise(
             steps, 1.0, 0, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
-        )
-        output.mul_(step).addcmul_(low, sums)
-        return (output if bias is None else output.add_(bias)).view(*x.shape[:-1], -1)
+        )[:count]
+        torch.addcmul(no_bias if bias is None else bias, output, step, out=output)
+        return output.addcmul_(low, sums).view(*x.shape[:-1], -1)
 
     return product
 
@@ -131,6 +141,8 @@ class LinearBy(TorchFunctionMode):
             x, weight, bias = args
             ordinary = type(weight) is torch.nn.Parameter and weight.is_cpu and x.numel()
             if ordinary and x.dtype == weight.dtype == torch.float32:
+                if not torch.is_grad_enabled():
+                    return _product(self.kernel, weight, False)(x, bias)
                 return _Linear.apply(x, bias, functools.partial(_product, self.kernel, weight))
         return function(*args, **(kwargs or {}))
 

@@ -7,6 +7,7 @@ import torch
 
 from textattack_relitc.core.compute import padded
 from textattack_relitc.core.pretrained import max_tokens, takes_batches
+from textattack_relitc.core.shortcuts import first_token_only
 from textattack_relitc.core.text import Document, overlapping
 
 
@@ -91,7 +92,8 @@ class Network:
             else {}
         )
         try:
-            return self.model(input_ids=ids, attention_mask=mask, **extra).logits.float()
+            with first_token_only(self.model):
+                return self.model(input_ids=ids, attention_mask=mask, **extra).logits.float()
         finally:
             for hook in hooks:
                 hook.remove()

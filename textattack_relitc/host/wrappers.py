@@ -11,6 +11,7 @@ from textattack_relitc.core.compute import evaluating
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.kernels import fast_linear
 from textattack_relitc.core.pretrained import load_pretrained, max_tokens, takes_batches
+from textattack_relitc.core.shortcuts import first_token_only
 from textattack_relitc.host.devices import current_device
 
 
@@ -28,8 +29,9 @@ class TightBatchWrapper(HuggingFaceModelWrapper):
             max_length=max_tokens(self.model, self.tokenizer),
             return_tensors="pt",
         )
-        with torch.no_grad(), evaluating(self.model), fast_linear(self.model.device):
-            return self.model(**inputs.to(self.model.device)).logits.float()
+        model = self.model
+        with torch.no_grad(), evaluating(model), fast_linear(model.device), first_token_only(model):
+            return model(**inputs.to(model.device)).logits.float()
 
 
 class QueryWrapper(ModelWrapper):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import torch
 
 from textattack_relitc.core.compute import by_length, padded, token_budget
-from textattack_relitc.core.editor import logits_at
 from textattack_relitc.core.kernels import fast_linear
 from textattack_relitc.core.pretrained import load_pretrained, max_tokens
+from textattack_relitc.core.shortcuts import logits_at
 
 FLUENCY_MODEL = "google-bert/bert-base-uncased"
 
