@@ -52,9 +52,8 @@ class Meter:
     def count(self, module: torch.nn.Module, inputs: Any, output: Any) -> None:
         if isinstance(module, torch.nn.Linear):
             passes = 2 if self.stage == "attribution" else 1  # backwards costs as much again
-            self.operations[self.stage != "classifier"] += (
-                2 * passes * output.numel() * module.in_features
-            )
+            rough = self.stage != "classifier" or kernels._all_rough.get()
+            self.operations[rough] += 2 * passes * output.numel() * module.in_features
 
 
 @torch.no_grad()
