@@ -67,6 +67,30 @@ def test_a_longer_text_gets_a_surer_flip_and_says_so(editor):
         assert confidence_in(partly) < sure.metrics["min_confidence"]
 
 
+REVIEW = "we walked in today . " * 16 + "bad food , cold soup , awful music , dull staff"
+
+
+def test_a_review_gets_a_sure_flip_with_no_word_to_spare(editor):
+    record = explain_counts(REVIEW, editor)
+    assert 2 < len(record.edits) <= 2 + 72 // 8
+    assert record.edited_probability >= record.metrics["min_confidence"] >= 0.9995
+    for undone in record.edits:
+        partly = checks.applied(REVIEW, [edit for edit in record.edits if edit != undone])
+        assert confidence_in(partly) < record.metrics["min_confidence"]
+
+
+def test_a_review_has_several_counterfactuals(editor):
+    found = explain_counts(REVIEW, editor, num_counterfactuals=3)["counterfactuals"]
+    places = {frozenset(edit["start"] for edit in each["edits"]) for each in found}
+    assert len(places) == 3
+
+
+def test_a_review_still_flips_when_a_constraint_allows_few_changes(editor):
+    text = "we walked in today . " * 16 + "bad food"
+    record = explain_counts(text, editor, constraints=[LevenshteinEditDistance(10)])
+    assert record.succeeded and len(record.edits) <= 2
+
+
 def test_a_short_text_gets_a_second_edit_if_that_makes_the_flip_much_surer(editor):
     def by_words_left(texts):
         left = [("food" in text) + ("awful" in text) for text in texts]

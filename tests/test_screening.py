@@ -40,9 +40,10 @@ LIES = {
 
 
 @pytest.mark.parametrize("lie", LIES)
-def test_a_wrong_screen_still_ends_in_a_true_and_minimal_flip(model, editor, screen_says, lie):
+@pytest.mark.parametrize("text", [TEXT, TEXT + " we walked in today" * 15], ids=["short", "long"])
+def test_a_wrong_screen_still_ends_in_a_true_minimal_flip(model, editor, screen_says, lie, text):
     screened = screen_says(LIES[lie])
-    [record] = relitc.explain(model, TEXT, editor=editor)
+    [record] = relitc.explain(model, text, editor=editor)
     assert screened and record.queries > len(screened)
     checks.assert_flip(model, record)
     truth = float(checks.logits(model, record.edited).softmax(-1)[1])
@@ -50,7 +51,7 @@ def test_a_wrong_screen_still_ends_in_a_true_and_minimal_flip(model, editor, scr
     least = record.metrics["min_confidence"]
     assert truth >= least
     for undone in record.edits:
-        partly = checks.applied(TEXT, [edit for edit in record.edits if edit != undone])
+        partly = checks.applied(text, [edit for edit in record.edits if edit != undone])
         assert checks.logits(model, partly).softmax(-1)[1] < max(0.5, least)
 
 

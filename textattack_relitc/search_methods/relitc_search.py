@@ -15,8 +15,8 @@ from textattack_relitc.core.attribution import (
 )
 from textattack_relitc.core.changes import Changes
 from textattack_relitc.core.counterfactual.bisection import Level, bisect
-from textattack_relitc.core.counterfactual.growth import LONGER_TEXT, Growth, ReadingGrowth
 from textattack_relitc.core.counterfactual.infilling import sample_changes
+from textattack_relitc.core.counterfactual.lengths import growth_for, is_short
 from textattack_relitc.core.counterfactual.masking import Site, by_relevance, prompts
 from textattack_relitc.core.counterfactual.referee import Found
 from textattack_relitc.core.errors import InputError, check_choice, check_count, check_range
@@ -116,10 +116,9 @@ class RelitcSearch(SearchMethod):
         source: int,
         referee: GoalReferee,
     ) -> list[Found]:
-        short = len(document.words) < LONGER_TEXT
-        if len(document.fields) == 1 and not short:
+        if len(document.fields) == 1 and not is_short(document):
             scores = self.infilling.word_scores.blended(document, words, scores, source)
-        growth = (ReadingGrowth if short else Growth)(
+        growth = growth_for(document)(
             document,
             by_relevance(scores, words),
             referee,

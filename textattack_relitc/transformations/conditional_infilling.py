@@ -7,6 +7,7 @@ from typing import Any
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.counterfactual.infilling import Sampling
+from textattack_relitc.core.counterfactual.lengths import is_long
 from textattack_relitc.core.counterfactual.masking import Site
 from textattack_relitc.core.counterfactual.proposals import Plan, propose
 from textattack_relitc.core.counterfactual.steering import Steering, WordScores
@@ -54,7 +55,8 @@ class ConditionalInfilling(WordEdit):
     ) -> Steering:
         """A last resort looks further down the editor's list, and trusts the classifier more."""
         # One word alone means nothing to a classifier of pairs.
-        by_classifier = len(document.fields) == 1 and (last_resort or not self.editor.fitted)
+        wanted = last_resort or not self.editor.fitted or is_long(document)
+        by_classifier = wanted and len(document.fields) == 1
         top_k, force = (6 * self.sampling.top_k, 2.0) if last_resort else (self.sampling.top_k, 1.0)
         return Steering(
             self.editor, self.word_scores if by_classifier else None, source, target, top_k, force

@@ -7,24 +7,18 @@ from typing import ClassVar
 
 from scipy.special import logit
 
-from textattack_relitc.core.changes import Change, Changes, ordered
+from textattack_relitc.core.changes import Changes
 from textattack_relitc.core.counterfactual.appraisal import Appraisal
 from textattack_relitc.core.counterfactual.masking import Site, count_for
-from textattack_relitc.core.counterfactual.proposals import Plan, Proposal, propose
+from textattack_relitc.core.counterfactual.plans import plans_for
+from textattack_relitc.core.counterfactual.proposals import Proposal, propose
 from textattack_relitc.core.counterfactual.pruning import one_undone, prune
 from textattack_relitc.core.counterfactual.referee import BudgetSpent, Found, Referee, Verdict
 from textattack_relitc.core.counterfactual.steering import Steering
 from textattack_relitc.core.text import Document
 
 _WORDS_A_BATCH = 80  # a batch of queries holds about this many words, and two texts or more
-_SURE = 5.5  # log-odds of a flip at which no more candidates of its size are queried
-_GAPS = 2  # of the most relevant words, how many are offered a word in front
-_SURE_ENOUGH = 0.999  # a bare flip usually reads as the text did, so the search goes on to this
-LONGER_TEXT = 15  # words; `ReadingGrowth` is for texts of fewer
-_FINALISTS = 3  # the flips of each size that are read back
-_SMOOTH = 1.25  # the awkwardness up to which a sure flip ends the search
-_CLUMSY = 1.4  # the awkwardness past which it looks again, further afield
-_WIDE_EFFORT = 3
+SURE = 5.5  # log-odds of a flip at which no more candidates of its size are queried
 
 
 def _sites(changes: Changes) -> set[Site]:
@@ -48,9 +42,10 @@ class Growth:
     seek_confidence: bool
     found: list[Found] = field(default_factory=list)
     _verdicts: dict[Changes, Verdict] = field(default_factory=dict)
-    # A flip is pruned to the level below it. Close levels keep the edits that change the meaning.
+    # A flip is pruned to the level below it, so the closer they lie, the more of its edits stay.
     levels: ClassVar[Sequence[float]] = (0.9995, 0.999, 0.998, 0.995, 0.99, 0.98, 0.95, 0.9)
-    tries_modifiers: ClassVar[bool] = False  # the word before the most relevant: "highly recommend"
+    sure_enough: ClassVar[float] = 0.999  # a bare flip usually reads as the text did
+    tries_modifiers: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         self._appraisal = Appraisal(self.document)
@@ -90,12 +85,16 @@ class Growth:
     def _counts(self) -> Iterator[int]:
         """1, 2, 3, 4, 6, 9... words. A long text starts higher; pruning takes back the excess."""
         most = min(len(self.ranked), max(1, count_for(self.max_fraction, len(self.document.words))))
-        count = max(1, len(self.ranked) // 40)
+        count = self._first_count
         while count < most:
             yield count
             grown = count + max(1, count // 2)
             count = self._allowance if count < self._allowance < grown else grown
         yield most
+
+    @property
+    def _first_count(self) -> int:
+        return max(1, len(self.ranked) // 40)
 
     def _search(self, steering: Steering, effort: int) -> Changes:
         """The best flip, or no changes if there is none."""
@@ -104,9 +103,8 @@ class Growth:
         for count in self._counts():
             if self._spent or flips and (count > self._allowance or self._will_do(flips[0])):
                 break
-            plans = self._plans(kept, count, effort)
-            tried = self._try(propose(steering, self.document, plans, self.order), effort)
-            flips += self._finalists([c for c in tried if self._verdicts[c].reached], steering)
+            tried = self._try(self._proposals(steering, kept, count, effort), effort)
+            flips += self._finalists(tried, steering)
             flips.sort(key=self._standing, reverse=True)
             kept = self._to_keep(tried, flips, effort) or kept
         return flips[0] if flips else ()
@@ -115,14 +113,14 @@ class Growth:
         """What the next round adds to."""
         return max(tried, key=self._margin, default=())
 
-    def _finalists(self, flips: list[Changes], steering: Steering) -> list[Changes]:
-        return flips
+    def _finalists(self, tried: list[Changes], steering: Steering) -> list[Changes]:
+        return [changes for changes in tried if self._verdicts[changes].reached]
 
     def _standing(self, flip: Changes) -> tuple[float, ...]:
         return self._rung(flip), self._merit(flip)
 
     def _will_do(self, flip: Changes) -> bool:
-        return self._rung(flip) >= _SURE_ENOUGH
+        return self._rung(flip) >= self.sure_enough
 
     @property
     def _allowance(self) -> int:
@@ -139,35 +137,17 @@ class Growth:
     def _pruned(self, changes: Changes) -> Changes:
         return prune(changes, self._judge, logit(self._rung(changes)))
 
-    def _plans(self, kept: Changes, count: int, effort: int) -> list[Plan]:
-        """Ways to change about `count` words: add to those `kept`, or start afresh."""
-        used = {change.word for change in kept}
-        spent = {
-            site.word
-            for found in self.found
-            if len(found.changes) == 1
-            for site in _sites(found.changes)
-            if not site.insert
-        }
-        unspent = [word for word in self.ranked if word not in spent]
-        fresh = [word for word in unspent if word not in used]
-        width, plans = 3 * effort, []
-        if count > 1:
-            plans.append(Plan((), tuple(map(Site, unspent[:count])), width))
-        if count - len(kept) > 1 and count > 4:
-            return [*plans, Plan(kept, tuple(map(Site, fresh[: count - len(kept)])), width)]
-        first = fresh[: 1 + 2 * effort]
-        for place, word in enumerate(first):
-            plans.append(Plan(kept, (Site(word),), width))
-            if self.tries_modifiers and place == 0 and word - 1 in fresh[len(first) :]:
-                plans.append(Plan(kept, (Site(word - 1),), 2))
-            if self.any_length:
-                plans.append(Plan(ordered([*kept, Change(word, "")]), (), 1))
-                if place < effort * _GAPS:
-                    plans.append(Plan(kept, (Site(word, insert=True),), 2))
-                if place < effort and count > 1 and word - 1 in fresh:
-                    plans.append(Plan(ordered([*kept, Change(word - 1, "")]), (Site(word),), 2))
-        return plans
+    def _proposals(
+        self, steering: Steering, kept: Changes, count: int, effort: int
+    ) -> list[Proposal]:
+        barred = {self._barred_by(found.changes) for found in self.found}
+        ranked = [word for word in self.ranked if word not in barred]
+        plans = plans_for(ranked, kept, count, effort, self.any_length, self.tries_modifiers)
+        return propose(steering, self.document, plans, self.order)
+
+    def _barred_by(self, changes: Changes) -> int | None:
+        """A word that later counterfactuals must leave, if they are to differ from this one."""
+        return changes[0].word if len(changes) == 1 and not changes[0].insert else None
 
     def _try(self, proposals: list[Proposal], effort: int) -> list[Changes]:
         """Query the most promising first, and stop at a batch that holds a sure flip."""
@@ -183,7 +163,7 @@ class Growth:
             except BudgetSpent:
                 break
             tried += [changes for changes, verdict in zip(batch, verdicts, strict=True) if verdict]
-            if any(verdict and verdict.reached and verdict.margin >= _SURE for verdict in verdicts):
+            if any(verdict and verdict.reached and verdict.margin >= SURE for verdict in verdicts):
                 break
         return tried
 
@@ -206,38 +186,3 @@ class Growth:
 
     def _merit(self, changes: Changes) -> float:
         return self._appraisal.promise(changes) + self._margin(changes)
-
-
-class ReadingGrowth(Growth):
-    """For a short text, which one word out of place spoils: the editor reads the flips back."""
-
-    levels = (0.999, 0.998, 0.99, 0.9)
-    tries_modifiers = True
-
-    def _search(self, steering: Steering, effort: int) -> Changes:
-        flip = super()._search(steering, effort)
-        if not flip or self._spent or self._appraisal.awkwardness(flip) <= _CLUMSY:
-            return flip
-        plans = self._plans((), 1, _WIDE_EFFORT)
-        proposals = propose(steering, self.document, plans, self.order)
-        tried = self._try([p for p in proposals if p.changes not in self._verdicts], _WIDE_EFFORT)
-        others = self._finalists([c for c in tried if self._verdicts[c].reached], steering)
-        return max([flip, *others], key=self._standing)
-
-    def _to_keep(self, tried: list[Changes], flips: list[Changes], effort: int) -> Changes:
-        if flips:
-            return flips[0]
-        if effort > 1:  # a last resort minds only the classifier
-            return super()._to_keep(tried, flips, effort)
-        return max(tried, key=lambda c: self._appraisal.worth(c) + self._margin(c), default=())
-
-    def _finalists(self, flips: list[Changes], steering: Steering) -> list[Changes]:
-        best = list(map(self._pruned, sorted(flips, key=self._merit, reverse=True)[:_FINALISTS]))
-        self._appraisal.read(steering, best)
-        return best
-
-    def _standing(self, flip: Changes) -> tuple[float, ...]:
-        return (self._margin(flip) + self._appraisal.quality(flip),)
-
-    def _will_do(self, flip: Changes) -> bool:
-        return self._margin(flip) >= _SURE and self._appraisal.awkwardness(flip) <= _SMOOTH

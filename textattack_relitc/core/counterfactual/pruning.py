@@ -1,8 +1,10 @@
 """Making a counterfactual minimal: no single word of it can be put back."""
 
 import contextlib
+import functools
+from collections.abc import Iterable
 
-from textattack_relitc.core.changes import Changes
+from textattack_relitc.core.changes import Change, Changes
 from textattack_relitc.core.counterfactual.referee import BudgetSpent, Referee, Verdict
 
 
@@ -12,12 +14,26 @@ def one_undone(changes: Changes) -> list[Changes]:
     return [rest for rest in rests if rest]
 
 
+def _holds(least_margin: float, verdict: Verdict | None) -> bool:
+    return verdict is not None and verdict.reached and verdict.margin >= least_margin
+
+
+def thin(changes: Changes, turns: Iterable[Change], referee: Referee, least: float) -> Changes:
+    """Try once to undo each change, in `turns`, keeping the goal and a margin of `least`.
+
+    One that was needed in its turn can be spare by the end, so `prune` has the last word.
+    """
+    with contextlib.suppress(BudgetSpent):
+        for undone in turns:
+            rest = tuple(c for c in changes if c != undone)
+            if rest and _holds(least, referee([rest])[0]):
+                changes = rest
+    return changes
+
+
 def prune(changes: Changes, referee: Referee, least_margin: float) -> Changes:
     """Undo changes for as long as the goal and the margin hold, or until the budget is spent."""
-
-    def holds(verdict: Verdict | None) -> bool:
-        return verdict is not None and verdict.reached and verdict.margin >= least_margin
-
+    holds = functools.partial(_holds, least_margin)
     with contextlib.suppress(BudgetSpent):
         while len(changes) > 1:
             verdicts = referee(one_undone(changes))

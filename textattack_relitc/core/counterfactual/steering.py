@@ -65,7 +65,7 @@ class Steering:
     """Ranks the editor's `top_k` words at a mask, for a flip from `source` to `target`.
 
     A fitted editor knows what is typical: the words that it likes more under the target's control
-    code than under the source's. For an untuned one, the classifier scores each word alone.
+    code than under the source's. With `alone`, the classifier also scores each word on its own.
     """
 
     def __init__(
