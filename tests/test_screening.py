@@ -4,9 +4,14 @@ import checks
 import pytest
 import tiny
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 import textattack_relitc as relitc
 from textattack_relitc.core import kernels
+from textattack_relitc.core.changes import Change
+from textattack_relitc.core.counterfactual.pruning import one_undone, thin
+from textattack_relitc.core.counterfactual.referee import Verdict
 from textattack_relitc.host.wrappers import TightBatchWrapper
 
 TEXT = "we walked in and the food was really awful !"
@@ -22,7 +27,7 @@ def screen_says(monkeypatch):
         def call(self, texts):
             if not kernels._all_rough.get():
                 return exact(self, texts)
-            screened.extend(texts)
+            screened.extend(text for text in texts if " " in text)  # a word alone is no query
             return distort(exact(self, texts))
 
         monkeypatch.setattr(TightBatchWrapper, "__call__", call)
@@ -53,6 +58,21 @@ def test_a_wrong_screen_still_ends_in_a_true_minimal_flip(model, editor, screen_
     for undone in record.edits:
         partly = checks.applied(text, [edit for edit in record.edits if edit != undone])
         assert checks.logits(model, partly).softmax(-1)[1] < max(0.5, least)
+
+
+@given(st.lists(st.floats(-3, 3), min_size=32, max_size=32), st.permutations(range(5)))
+def test_thinning_ends_minimal_however_the_changes_interact(margins, order):
+    changes = tuple(Change(word, "good") for word in range(5))
+    margins[-1] = 3.0
+
+    def margin(some):
+        return margins[sum(2**change.word for change in some)]
+
+    def referee(candidates):
+        return [Verdict(margin(some) > 0, margin(some)) for some in candidates]
+
+    kept = thin(changes, [changes[at] for at in order], referee, 1.0, {}, again=True)
+    assert margin(kept) >= 1 and all(margin(rest) < 1 for rest in one_undone(kept))
 
 
 def test_rough_answers_stay_out_of_the_goal_functions_cache(model, editor, screen_says):

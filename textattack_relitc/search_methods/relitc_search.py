@@ -117,7 +117,7 @@ class RelitcSearch(SearchMethod):
         referee: GoalReferee,
     ) -> list[Found]:
         if len(document.fields) == 1 and not is_short(document):
-            scores = self.infilling.word_scores.blended(document, words, scores, source)
+            scores = self.infilling.word_scores(document).blended(document, words, scores, source)
         growth = growth_for(document)(
             document,
             by_relevance(scores, words),

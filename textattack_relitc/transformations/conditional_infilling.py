@@ -48,7 +48,11 @@ class ConditionalInfilling(WordEdit):
         self.target = None if target is None else label_index(target, self.classifier.labels)
         self.editor = load_editor(editor, self.classifier, base).to(current_device())
         self.editor_name = f"{self.editor.name}({'fitted' if self.editor.fitted else 'untuned'})"
-        self.word_scores = WordScores(self.classifier)
+        self._word_scores = {rough: WordScores(self.classifier, rough) for rough in (False, True)}
+
+    def word_scores(self, document: Document) -> WordScores:
+        """Rough ones for a long text, which asks about thousands of words."""
+        return self._word_scores[is_long(document)]
 
     def steering(
         self, document: Document, source: int, target: int, last_resort: bool = False
@@ -58,9 +62,8 @@ class ConditionalInfilling(WordEdit):
         wanted = last_resort or not self.editor.fitted or is_long(document)
         by_classifier = wanted and len(document.fields) == 1
         top_k, force = (6 * self.sampling.top_k, 2.0) if last_resort else (self.sampling.top_k, 1.0)
-        return Steering(
-            self.editor, self.word_scores if by_classifier else None, source, target, top_k, force
-        )
+        alone = self.word_scores(document) if by_classifier else None
+        return Steering(self.editor, alone, source, target, top_k, force)
 
     def replacements(self, text: AttackedText, words: Sequence[int]) -> list[list[str]]:
         document, head = document_of(text), self.classifier.head

@@ -75,12 +75,19 @@ class Growth:
         """A flip that is minimal by the referee's own verdicts, unless the screen was wrong."""
         rung, changes = self._rung(flip), self._pruned(flip)
         if self.screen:
-            verdict = self.referee([changes, *one_undone(changes)])[0]
+            verdict = self._exact_verdict(changes)
             if not (verdict and verdict.reached):
                 return None
             rung = min(rung, self._level(verdict.margin))
-            changes = prune(changes, self.referee, logit(rung))
+            changes = self._exactly_pruned(changes, logit(rung))
         return Found(changes, len(changes) / len(self.document.words), rung)
+
+    def _exact_verdict(self, changes: Changes) -> Verdict | None:
+        """In one batch with what pruning will ask first."""
+        return self.referee([changes, *one_undone(changes)])[0]
+
+    def _exactly_pruned(self, changes: Changes, least_margin: float) -> Changes:
+        return prune(changes, self.referee, least_margin)
 
     def _counts(self) -> Iterator[int]:
         """1, 2, 3, 4, 6, 9... words. A long text starts higher; pruning takes back the excess."""

@@ -2,9 +2,10 @@
 
 from scipy.special import logit
 
-from textattack_relitc.core.changes import Changes
+from textattack_relitc.core.changes import Change, Changes
 from textattack_relitc.core.counterfactual.growth import SURE, Growth
-from textattack_relitc.core.counterfactual.pruning import thin
+from textattack_relitc.core.counterfactual.pruning import least_first, thin
+from textattack_relitc.core.counterfactual.referee import Verdict
 from textattack_relitc.core.counterfactual.steering import Steering
 from textattack_relitc.core.head import log_odds
 from textattack_relitc.core.text import Document
@@ -77,7 +78,11 @@ class LongGrowth(Growth):
         *(0.9988, 0.9985, 0.998, 0.997, 0.995, 0.99, 0.98, 0.95, 0.9),
     )
     sure_enough = 0.9
-    _at_once = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._at_once = True
+        self._losses: dict[Change, float] = {}
 
     @property
     def _first_count(self) -> int:
@@ -99,8 +104,15 @@ class LongGrowth(Growth):
         odds = log_odds(steering.alone([*old, *new]), steering.target)
         gains = odds[len(flip) :] - odds[: len(flip)]
         turns = [flip[at] for at in gains.argsort(stable=True).tolist()]
-        return thin(flip, turns, self._judge, logit(self._rung(flip)))
+        return thin(flip, turns, self._judge, logit(self._rung(flip)), self._losses)
 
     def _pruned(self, changes: Changes) -> Changes:
         """The screen has had its pass, and the referee's follows."""
         return changes if self.screen else super()._pruned(changes)
+
+    def _exact_verdict(self, changes: Changes) -> Verdict | None:
+        return self.referee([changes])[0]
+
+    def _exactly_pruned(self, changes: Changes, least_margin: float) -> Changes:
+        turns = least_first(changes, self._losses)
+        return thin(changes, turns, self.referee, least_margin, self._losses, again=True)

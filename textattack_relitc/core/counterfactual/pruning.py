@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 from collections.abc import Iterable
 
 from textattack_relitc.core.changes import Change, Changes
@@ -18,17 +19,37 @@ def _holds(least_margin: float, verdict: Verdict | None) -> bool:
     return verdict is not None and verdict.reached and verdict.margin >= least_margin
 
 
-def thin(changes: Changes, turns: Iterable[Change], referee: Referee, least: float) -> Changes:
-    """Try once to undo each change, in `turns`, keeping the goal and a margin of `least`.
+def thin(
+    changes: Changes,
+    turns: Iterable[Change],
+    referee: Referee,
+    least_margin: float,
+    losses: dict[Change, float],
+    again: bool = False,
+) -> Changes:
+    """Undo one change at a time, in `turns`, where the goal and the margin hold without it.
 
-    One that was needed in its turn can be spare by the end, so `prune` has the last word.
+    `losses` learns how much margin each of the others is worth. One that was needed in its turn
+    can be spare later, so the result is minimal only with `again`, which starts over after each
+    undoing, from the least loss. For many changes, that takes fewer queries than `prune`.
     """
+    waiting = list(turns)
     with contextlib.suppress(BudgetSpent):
-        for undone in turns:
+        while waiting and len(changes) > 1:
+            undone = waiting.pop(0)
             rest = tuple(c for c in changes if c != undone)
-            if rest and _holds(least, referee([rest])[0]):
+            whole, verdict = referee([changes, rest])
+            if _holds(least_margin, verdict):
                 changes = rest
+                if again:
+                    waiting = least_first(changes, losses)
+            else:
+                losses[undone] = whole.margin - verdict.margin if whole and verdict else math.inf
     return changes
+
+
+def least_first(changes: Changes, losses: dict[Change, float]) -> list[Change]:
+    return sorted(changes, key=lambda change: losses.get(change, 0.0))
 
 
 def prune(changes: Changes, referee: Referee, least_margin: float) -> Changes:

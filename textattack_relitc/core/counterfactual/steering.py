@@ -1,5 +1,6 @@
 """Which words to write at a mask: those that fit, speak for the target and keep to the subject."""
 
+import contextlib
 import math
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from textattack_relitc.core.attribution import Scores
 from textattack_relitc.core.classifier import Classifier
 from textattack_relitc.core.editor import Editor, Tokens
 from textattack_relitc.core.head import log_odds
+from textattack_relitc.core.kernels import roughly
 from textattack_relitc.core.text import Document
 
 _REMEMBERED_WORDS = 50_000
@@ -30,17 +32,18 @@ class Option(NamedTuple):
 class WordScores:
     """The classifier's logits for words that stand alone, remembered between texts."""
 
-    def __init__(self, classifier: Classifier) -> None:
+    def __init__(self, classifier: Classifier, rough: bool = False) -> None:
         self.classifier = classifier
+        self._precision = roughly if rough else contextlib.nullcontext
         self._known: OrderedDict[str, list[float]] = OrderedDict()
 
     def __call__(self, words: Sequence[str]) -> torch.Tensor:
         # Counted whether remembered or not, so that a record does not depend on earlier rows.
         self.classifier.calls["steering"] += len(set(words))
         new = [word for word in dict.fromkeys(words) if word not in self._known]
-        self._known.update(
-            zip(new, self.classifier.logits(new).round(decimals=3).tolist(), strict=True)
-        )
+        with self._precision():
+            scores = self.classifier.logits(new).round(decimals=3).tolist()
+        self._known.update(zip(new, scores, strict=True))
         logits = torch.tensor([self._known[word] for word in words])
         while len(self._known) > _REMEMBERED_WORDS:
             self._known.popitem(last=False)
