@@ -5,12 +5,12 @@ import argparse
 from common import column, parser_for, print_table
 from nltk.corpus import wordnet
 
-from textattack_relitc.core.compute import default_device
-from textattack_relitc.core.editor_store import DEFAULT_BASE
+from textattack_relitc.core.backends.compute import default_device
 from textattack_relitc.core.lexicon import synonyms
 from textattack_relitc.core.lexicon.context import load_masked_lm
 from textattack_relitc.core.lexicon.inflections import part_of_speech
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.models.editor_store import DEFAULT_BASE
+from textattack_relitc.core.text.document import Document
 
 
 def related(word: str) -> tuple[set[str], set[str]]:

@@ -5,7 +5,7 @@ import argparse
 from common import classifier_for, editor_for, parser_for, print_table, results
 
 from textattack_relitc import Record
-from textattack_relitc.core.compute import default_device
+from textattack_relitc.core.backends.compute import default_device
 from textattack_relitc.core.scoring.scorer import Scorer, estimates
 
 METRICS = ("flip_rate", "edit_distance", "content", "fluency", "mask_fraction", "judge")

@@ -5,7 +5,7 @@ import argparse
 from common import SST2_CLASSIFIER, column, editor_for, parser_for, print_table, results
 from counterfactuals import scores
 
-from textattack_relitc.core.compute import default_device
+from textattack_relitc.core.backends.compute import default_device
 from textattack_relitc.core.scoring.pairs import pair_records
 from textattack_relitc.core.scoring.scorer import Scorer
 from textattack_relitc.host.classifiers import as_classifier

@@ -20,10 +20,10 @@ import torch
 from common import SST2_CLASSIFIER, column, editor_for, parser_for, print_table
 
 import textattack_relitc as relitc
-from textattack_relitc.core import kernels
 from textattack_relitc.core.attribution import GradientExplainer
-from textattack_relitc.core.classifier import Classifier
-from textattack_relitc.core.editor import Editor
+from textattack_relitc.core.backends import kernels
+from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.models.editor import Editor
 
 STAGES = {
     "attribution": (GradientExplainer, "attribute"),

@@ -12,8 +12,8 @@ import pandas as pd
 import transformers
 from sklearn.metrics import f1_score
 
-from textattack_relitc.core.compute import default_device
-from textattack_relitc.core.kernels import has_bfloat16
+from textattack_relitc.core.backends.compute import default_device
+from textattack_relitc.core.backends.kernels import has_bfloat16
 
 BASE = "distilbert/distilbert-base-uncased"
 ROWS = 5600  # enough for a macro F1 above 0.75, in minutes on two cores

@@ -6,7 +6,7 @@ import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
 import textattack_relitc as relitc
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.classifiers import as_classifier
 
 TEXT = Document.of("the soup was awful")

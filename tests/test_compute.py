@@ -6,9 +6,9 @@ import torch
 import transformers
 
 import textattack_relitc as relitc
-from textattack_relitc.core import kernels
-from textattack_relitc.core.compute import by_length, in_batches
-from textattack_relitc.core.shortcuts import first_token_only, logits_at
+from textattack_relitc.core.backends import kernels
+from textattack_relitc.core.backends.compute import by_length, in_batches
+from textattack_relitc.core.backends.narrowing import first_token_only, logits_at
 from textattack_relitc.host.classifiers import as_classifier
 
 needs_onednn = pytest.mark.skipif(

@@ -11,10 +11,10 @@ from textattack.constraints.overlap import LevenshteinEditDistance
 from textattack.constraints.pre_transformation import MaxModificationRate, StopwordModification
 
 import textattack_relitc as relitc
-from textattack_relitc.core.changes import Change
 from textattack_relitc.core.counterfactual.appraisal import Appraisal
 from textattack_relitc.core.counterfactual.steering import Steering
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.text.changes import Change
+from textattack_relitc.core.text.document import Document
 
 HEAVY = "the food was awful and the soup was cold and the music was dull"
 

@@ -6,10 +6,10 @@ import pytest
 import tiny
 
 import textattack_relitc as relitc
-from textattack_relitc.core import shift
+from textattack_relitc.core.attribution import shift
 from textattack_relitc.core.lexicon import synonyms
-from textattack_relitc.core.summary import Summary
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.results.summary import Summary
+from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.classifiers import as_classifier
 
 ATTACKS = ["misspelling", "synonym", "inflection", "deletion", "combined"]

@@ -7,8 +7,8 @@ import tiny
 import transformers
 
 import textattack_relitc as relitc
-from textattack_relitc.core.editor_store import CARD, load_editor
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.models.editor_store import CARD, load_editor
+from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training import examples, trainer
 from textattack_relitc.core.training.settings import fit_settings
 from textattack_relitc.host.classifiers import as_classifier

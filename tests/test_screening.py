@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import textattack_relitc as relitc
-from textattack_relitc.core import kernels
-from textattack_relitc.core.changes import Change
+from textattack_relitc.core.backends import kernels
 from textattack_relitc.core.counterfactual.pruning import one_undone, thin
 from textattack_relitc.core.counterfactual.referee import Verdict
+from textattack_relitc.core.text.changes import Change
 from textattack_relitc.host.wrappers import TightBatchWrapper
 
 TEXT = "we walked in and the food was really awful !"

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from textattack_relitc.core.alignment import compose, diff, follow, words_changed
-from textattack_relitc.core.changes import Change, changed, edits_for
-from textattack_relitc.core.text import Document, edit_distance
+from textattack_relitc.core.text.alignment import compose, diff, follow, words_changed
+from textattack_relitc.core.text.changes import Change, changed, edits_for
+from textattack_relitc.core.text.document import Document, edit_distance
 
 SEEDED = settings(derandomize=True, max_examples=300, deadline=None, database=None)
 PIECES = st.sampled_from([" ", "  ", "-", "\n", "’", ". ", "word", "I", "ABC", "é", "खाना", "👍"])

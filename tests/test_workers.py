@@ -16,7 +16,7 @@ import tiny
 from ray.cluster_utils import Cluster
 
 import textattack_relitc as relitc
-from textattack_relitc.core.editor_store import CARD
+from textattack_relitc.core.models.editor_store import CARD
 from textattack_relitc.runs import workers
 from textattack_relitc.runs.attacks import build_attack, run_attack
 from textattack_relitc.runs.cluster import kept_private

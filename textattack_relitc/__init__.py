@@ -47,7 +47,7 @@ _EXPORTS = {
     "core.attribution": "Explainer IntegratedGradients SmoothGrad Saliency "
     "InputTimesGradient Occlusion Shap Lime",
     "core.errors": "InputError RunError",
-    "core.records": "Record read_records",
+    "core.results.records": "Record read_records",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -13,7 +13,7 @@ from textattack_relitc.core.attribution import (
 )
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import check_choice
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training.fit import fit
 from textattack_relitc.core.training.settings import fit_settings
 from textattack_relitc.host.classifiers import CLASSIFIER_OPTIONS, as_classifier

@@ -12,8 +12,8 @@ from textattack.transformations import CompositeTransformation
 from textattack_relitc.attack_recipes.options import Options
 from textattack_relitc.constraints.max_words_edited import MaxWordsEdited
 from textattack_relitc.constraints.sentence_similarity import SentenceSimilarity
-from textattack_relitc.core.editor_store import DEFAULT_BASE
 from textattack_relitc.core.lexicon.context import load_masked_lm
+from textattack_relitc.core.models.editor_store import DEFAULT_BASE
 from textattack_relitc.core.scoring.content import CONTENT_MODEL
 from textattack_relitc.goal_functions.explanation_shift import ExplanationShiftGoal
 from textattack_relitc.host.attack import RecordingAttack

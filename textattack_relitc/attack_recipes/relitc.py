@@ -5,8 +5,8 @@ from typing import Any
 from textattack.attack_recipes import AttackRecipe
 
 from textattack_relitc.attack_recipes.options import Options
-from textattack_relitc.core.editor_store import PAPER_BASE
 from textattack_relitc.core.environment import log
+from textattack_relitc.core.models.editor_store import PAPER_BASE
 from textattack_relitc.goal_functions.counterfactual import CounterfactualGoal
 from textattack_relitc.host.attack import RecordingAttack
 from textattack_relitc.search_methods.relitc_search import RelitcSearch

@@ -4,8 +4,8 @@ import argparse
 import itertools
 
 from textattack_relitc.cli import files
-from textattack_relitc.core.display import spreadsheet_safe
 from textattack_relitc.core.environment import log
+from textattack_relitc.core.text.display import spreadsheet_safe
 from textattack_relitc.report import exports
 
 

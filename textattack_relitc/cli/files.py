@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.records import Record, read_records
+from textattack_relitc.core.results.records import Record, read_records
 from textattack_relitc.runs.output import check_output
 
 

@@ -11,7 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from textattack_relitc.cli import arguments
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.summary import Summary
+from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.report.terminal import record_text, table
 from textattack_relitc.runs.output import ResultsFile, check_output
 from textattack_relitc.runs.rows import Row, rows_of

@@ -12,7 +12,7 @@ from rich.console import Console
 from textattack_relitc.cli import arguments, files
 from textattack_relitc.core.environment import VERSION, log
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.records import Record, joined
+from textattack_relitc.core.results.records import Record, joined
 from textattack_relitc.report.terminal import table
 from textattack_relitc.runs.tables import Table
 

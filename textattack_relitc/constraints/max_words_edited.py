@@ -3,8 +3,8 @@
 from textattack.constraints import Constraint
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.alignment import words_changed
 from textattack_relitc.core.errors import check_range
+from textattack_relitc.core.text.alignment import words_changed
 from textattack_relitc.host.texts import document_of, edits_between
 
 

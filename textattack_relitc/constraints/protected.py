@@ -7,7 +7,7 @@ from textattack.constraints import PreTransformationConstraint
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.text import overlapping
+from textattack_relitc.core.text.document import overlapping
 from textattack_relitc.host.texts import document_of, host_spans
 
 

@@ -4,7 +4,7 @@ from textattack.constraints import Constraint
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.errors import check_range
-from textattack_relitc.core.pretrained import short_name
+from textattack_relitc.core.models.pretrained import short_name
 from textattack_relitc.core.scoring.content import CONTENT_MODEL, load_encoder, similarities
 from textattack_relitc.host.devices import current_device
 

@@ -6,7 +6,7 @@ import torch
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.errors import check_range
-from textattack_relitc.core.head import label_index
+from textattack_relitc.core.models.head import label_index
 from textattack_relitc.host.predictions import PredictionGoal
 
 

@@ -7,7 +7,6 @@ import torch
 from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.shared import AttackedText
 
-from textattack_relitc.core import shift
 from textattack_relitc.core.attribution import (
     Explainer,
     ExplainerChoice,
@@ -16,10 +15,11 @@ from textattack_relitc.core.attribution import (
     Scores,
     choose_explainer,
     network_of,
+    shift,
 )
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, check_choice, check_range
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.predictions import Prediction, PredictionGoal
 from textattack_relitc.host.texts import document_of, edits_between
 

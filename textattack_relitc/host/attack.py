@@ -10,10 +10,10 @@ from textattack import Attack
 from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.compute import seeded
+from textattack_relitc.core.backends.compute import seeded
 from textattack_relitc.core.environment import DEFAULT_SEED, log
 from textattack_relitc.core.errors import check_count, first_line
-from textattack_relitc.core.records import Record
+from textattack_relitc.core.results.records import Record
 from textattack_relitc.host import results
 from textattack_relitc.host.predictions import Prediction
 from textattack_relitc.host.recording import complete, text_value

@@ -7,12 +7,12 @@ import torch
 import transformers
 from textattack.models.wrappers import ModelWrapper
 
-from textattack_relitc.core.classifier import Classifier, raw_scores
 from textattack_relitc.core.environment import digest, warn_once
 from textattack_relitc.core.errors import InputError, first_line
-from textattack_relitc.core.head import Head
-from textattack_relitc.core.network import Network
-from textattack_relitc.core.pretrained import short_name, weights_fingerprint
+from textattack_relitc.core.models.classifier import Classifier, raw_scores
+from textattack_relitc.core.models.head import Head
+from textattack_relitc.core.models.network import Network
+from textattack_relitc.core.models.pretrained import short_name, weights_fingerprint
 from textattack_relitc.host.wrappers import QueryWrapper, TightBatchWrapper, as_wrapper
 
 CLASSIFIER_OPTIONS = ("labels", "label", "label_threshold")

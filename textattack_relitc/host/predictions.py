@@ -13,10 +13,10 @@ from textattack.goal_functions import GoalFunction
 from textattack.shared import AttackedText, utils, validators
 
 from textattack_relitc.core.attribution import Scores
-from textattack_relitc.core.display import printable
-from textattack_relitc.core.head import log_odds
-from textattack_relitc.core.kernels import has_int8, roughly
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.backends.kernels import has_int8, roughly
+from textattack_relitc.core.models.head import log_odds
+from textattack_relitc.core.text.display import printable
+from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.texts import document_of
 from textattack_relitc.host.wrappers import TightBatchWrapper

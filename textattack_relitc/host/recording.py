@@ -5,9 +5,9 @@ from typing import Any
 
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.alignment import follow, words_changed
-from textattack_relitc.core.records import Record, Text
-from textattack_relitc.core.text import Document, Span, edit_distance
+from textattack_relitc.core.results.records import Record, Text
+from textattack_relitc.core.text.alignment import follow, words_changed
+from textattack_relitc.core.text.document import Document, Span, edit_distance
 from textattack_relitc.host.predictions import Notes, Prediction
 from textattack_relitc.host.texts import document_of, edits_between
 

@@ -9,10 +9,10 @@ from textattack import DatasetArgs, attack_args, augment_args
 from textattack.loggers import AttackLogManager
 
 import textattack_relitc
-from textattack_relitc.core.display import printable
 from textattack_relitc.core.environment import DEFAULT_SEED
 from textattack_relitc.core.errors import InputError, check_choice
-from textattack_relitc.core.summary import Summary
+from textattack_relitc.core.results.summary import Summary
+from textattack_relitc.core.text.display import printable
 
 GOALS = {"counterfactual": "CounterfactualGoal", "explanation-shift": "ExplanationShiftGoal"}
 SEARCHES = {"relitc": "RelitcSearch", "greedy-explanation-shift": "GreedyExplanationShift"}

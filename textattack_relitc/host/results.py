@@ -9,8 +9,8 @@ from collections.abc import Callable
 from textattack import attack_results
 from textattack.shared import utils
 
-from textattack_relitc.core.display import diff_pieces, printable, spreadsheet_safe
-from textattack_relitc.core.records import Record, text_fields
+from textattack_relitc.core.results.records import Record, text_fields
+from textattack_relitc.core.text.display import diff_pieces, printable, spreadsheet_safe
 
 _ESCAPES: dict[str | None, Callable[[str], str]] = {"html": html.escape, "ansi": printable}
 

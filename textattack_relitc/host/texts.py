@@ -7,8 +7,8 @@ import numpy as np
 from textattack.shared import AttackedText
 from textattack.transformations import Transformation
 
-from textattack_relitc.core.alignment import compose, diff, follow
-from textattack_relitc.core.text import Document, Edit, Span, overlapping
+from textattack_relitc.core.text.alignment import compose, diff, follow
+from textattack_relitc.core.text.document import Document, Edit, Span, overlapping
 
 # What we know about a text is kept on the object, not in `attack_attrs`, whose number of keys
 # takes part in TextAttack's equality.

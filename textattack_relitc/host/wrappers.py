@@ -7,11 +7,11 @@ import torch
 import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper, ModelWrapper
 
-from textattack_relitc.core.compute import evaluating
+from textattack_relitc.core.backends.compute import evaluating
+from textattack_relitc.core.backends.kernels import fast_linear
+from textattack_relitc.core.backends.narrowing import first_token_only
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.kernels import fast_linear
-from textattack_relitc.core.pretrained import load_pretrained, max_tokens, takes_batches
-from textattack_relitc.core.shortcuts import first_token_only
+from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, takes_batches
 from textattack_relitc.host.devices import current_device
 
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from textattack.attack_results import SkippedAttackResult, SuccessfulAttackResult
 from textattack.metrics import Metric
 
-from textattack_relitc.core.records import Record
+from textattack_relitc.core.results.records import Record
 from textattack_relitc.core.scoring.content import CONTENT_MODEL
 from textattack_relitc.core.scoring.fluency import FLUENCY_MODEL
 from textattack_relitc.core.scoring.judge import JUDGE_MODEL, JUDGE_TEMPLATE

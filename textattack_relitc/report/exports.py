@@ -6,9 +6,9 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from textattack_relitc.core.display import spreadsheet_safe
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.records import Record, Text, text_fields
+from textattack_relitc.core.results.records import Record, Text, text_fields
+from textattack_relitc.core.text.display import spreadsheet_safe
 
 _PLAIN = (
     "index",

@@ -3,9 +3,9 @@
 import html
 from collections.abc import Iterable
 
-from textattack_relitc.core.display import diff_pieces, printable
-from textattack_relitc.core.records import Record, text_fields
-from textattack_relitc.core.summary import Summary
+from textattack_relitc.core.results.records import Record, text_fields
+from textattack_relitc.core.results.summary import Summary
+from textattack_relitc.core.text.display import diff_pieces, printable
 
 _SHOWN = 50
 _TAGS = {

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from importlib import resources
 from typing import Any
 
-from textattack_relitc.core.display import printable
-from textattack_relitc.core.records import Record, text_fields
-from textattack_relitc.core.summary import Summary
+from textattack_relitc.core.results.records import Record, text_fields
+from textattack_relitc.core.results.summary import Summary
+from textattack_relitc.core.text.display import printable
 from textattack_relitc.report.exports import outcome_of
 
 _FIGURES = ("cosine", "l_infinity", "similarity", "edit_distance")

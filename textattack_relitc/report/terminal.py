@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from rich.table import Table
 from rich.text import Text
 
-from textattack_relitc.core.display import diff_pieces, printable
-from textattack_relitc.core.records import Record, text_fields
+from textattack_relitc.core.results.records import Record, text_fields
+from textattack_relitc.core.text.display import diff_pieces, printable
 
 # The brackets keep a diff readable where there is no colour.
 _MARKS = {"same": ("{}", ""), "old": ("[-{}-]", "red"), "new": ("{{+{}+}}", "bold green")}

@@ -6,7 +6,7 @@ from typing import Any
 
 import textattack_relitc
 from textattack_relitc.constraints.protected import EditableFields
-from textattack_relitc.core.records import Record
+from textattack_relitc.core.results.records import Record
 from textattack_relitc.host.attack import RecordingAttack
 from textattack_relitc.host.devices import use_device
 from textattack_relitc.runs.rows import Row

@@ -10,7 +10,7 @@ from types import TracebackType
 import filelock
 
 from textattack_relitc.core.errors import InputError, RunError
-from textattack_relitc.core.records import Record, parse_record
+from textattack_relitc.core.results.records import Record, parse_record
 from textattack_relitc.runs.rows import Row
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.records import Text
+from textattack_relitc.core.results.records import Text
 
 
 class Row(NamedTuple):

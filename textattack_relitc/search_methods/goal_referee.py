@@ -7,10 +7,10 @@ from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.alignment import follow
-from textattack_relitc.core.changes import Changes, edits_for
 from textattack_relitc.core.counterfactual.referee import BudgetSpent, Verdict
-from textattack_relitc.core.text import overlapping
+from textattack_relitc.core.text.alignment import follow
+from textattack_relitc.core.text.changes import Changes, edits_for
+from textattack_relitc.core.text.document import overlapping
 from textattack_relitc.host.predictions import odds_of
 from textattack_relitc.host.texts import document_of, edited_text
 from textattack_relitc.search_methods.editable import editable_words, word_constraints

@@ -9,10 +9,10 @@ from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 from textattack.transformations import WordDeletion
 
-from textattack_relitc.core.alignment import follow, touched_words
 from textattack_relitc.core.counterfactual.masking import by_relevance
 from textattack_relitc.core.errors import InputError, check_choice, check_count
-from textattack_relitc.core.text import overlapping
+from textattack_relitc.core.text.alignment import follow, touched_words
+from textattack_relitc.core.text.document import overlapping
 from textattack_relitc.goal_functions.explanation_shift import ExplanationShiftGoal
 from textattack_relitc.host.predictions import Prediction, odds_of
 from textattack_relitc.host.texts import edits_between, host_spans

@@ -13,14 +13,14 @@ from textattack_relitc.core.attribution import (
     choose_explainer,
     ranking_gradients,
 )
-from textattack_relitc.core.changes import Changes
 from textattack_relitc.core.counterfactual.bisection import Level, bisect
 from textattack_relitc.core.counterfactual.infilling import sample_changes
 from textattack_relitc.core.counterfactual.lengths import growth_for, is_short
 from textattack_relitc.core.counterfactual.masking import Site, by_relevance, prompts
 from textattack_relitc.core.counterfactual.referee import Found
 from textattack_relitc.core.errors import InputError, check_choice, check_count, check_range
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.text.changes import Changes
+from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.predictions import Notes
 from textattack_relitc.host.texts import document_of
 from textattack_relitc.search_methods.editable import editable_words

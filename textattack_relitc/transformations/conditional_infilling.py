@@ -11,9 +11,9 @@ from textattack_relitc.core.counterfactual.lengths import is_long
 from textattack_relitc.core.counterfactual.masking import Site
 from textattack_relitc.core.counterfactual.proposals import Plan, propose
 from textattack_relitc.core.counterfactual.steering import Steering, WordScores
-from textattack_relitc.core.editor_store import DEFAULT_BASE, load_editor
-from textattack_relitc.core.head import label_index
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.models.editor_store import DEFAULT_BASE, load_editor
+from textattack_relitc.core.models.head import label_index
+from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.texts import document_of, root_of

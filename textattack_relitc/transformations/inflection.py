@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.editor import Editor
-from textattack_relitc.core.editor_store import DEFAULT_BASE
 from textattack_relitc.core.lexicon.context import load_masked_lm
 from textattack_relitc.core.lexicon.inflections import other_forms, part_of_speech
+from textattack_relitc.core.models.editor import Editor
+from textattack_relitc.core.models.editor_store import DEFAULT_BASE
 from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.texts import document_of
 from textattack_relitc.transformations.word_edit import WordEdit

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.editor import Editor
-from textattack_relitc.core.editor_store import DEFAULT_BASE
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_choice, check_count, first_line
 from textattack_relitc.core.lexicon import synonyms as lexicon
 from textattack_relitc.core.lexicon.context import load_masked_lm
+from textattack_relitc.core.models.editor import Editor
+from textattack_relitc.core.models.editor_store import DEFAULT_BASE
 from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.texts import document_of
 from textattack_relitc.host.vectors import counter_fitted_vectors

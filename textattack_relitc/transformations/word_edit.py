@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from textattack.shared import AttackedText
 from textattack.transformations import WordSwap
 
-from textattack_relitc.core.changes import Change, edits_for
+from textattack_relitc.core.text.changes import Change, edits_for
 from textattack_relitc.host.texts import document_of, edited_text, words_within
 
 

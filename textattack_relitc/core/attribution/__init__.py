@@ -13,9 +13,9 @@ from textattack_relitc.core.attribution.gradients import (
     network_of,
 )
 from textattack_relitc.core.attribution.queries import Lime, Occlusion, Shap
-from textattack_relitc.core.classifier import Classifier
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_choice
+from textattack_relitc.core.models.classifier import Classifier
 
 __all__ = [
     "PAPER_GRADIENTS",

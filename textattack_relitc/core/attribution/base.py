@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from textattack_relitc.core.classifier import Classifier
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.text import Document, Span
+from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.text.document import Document, Span
 
 Scores = NDArray[np.float64]
 

@@ -11,13 +11,13 @@ import numpy as np
 import torch
 
 from textattack_relitc.core.attribution.base import Explainer, Scores
-from textattack_relitc.core.classifier import Classifier
-from textattack_relitc.core.compute import by_length, evaluating, halving, token_budget
+from textattack_relitc.core.backends.compute import by_length, evaluating, halving, token_budget
+from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.errors import InputError, check_choice, check_count, check_range
-from textattack_relitc.core.head import log_odds
-from textattack_relitc.core.kernels import fast_linear
-from textattack_relitc.core.network import Encoded, Network
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.models.head import log_odds
+from textattack_relitc.core.models.network import Encoded, Network
+from textattack_relitc.core.text.document import Document
 
 POOLING: dict[str, Callable[[Scores], Any]] = {"mean": np.mean, "max": np.max, "sum": np.sum}
 MAX_STEPS = 256

@@ -11,11 +11,11 @@ import torch
 from captum._utils.models.linear_model import SkLearnRidge
 
 from textattack_relitc.core.attribution.base import Explainer, Scores
-from textattack_relitc.core.changes import Change, changed
-from textattack_relitc.core.classifier import Classifier
 from textattack_relitc.core.errors import check_count
-from textattack_relitc.core.head import log_odds
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.models.head import log_odds
+from textattack_relitc.core.text.changes import Change, changed
+from textattack_relitc.core.text.document import Document
 
 Forward = Callable[[torch.Tensor], torch.Tensor]
 _A_PASS = 32

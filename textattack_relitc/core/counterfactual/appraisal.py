@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 
 import torch
 
-from textattack_relitc.core.changes import Change, Changes, changed
 from textattack_relitc.core.counterfactual.proposals import Proposal
 from textattack_relitc.core.counterfactual.steering import Option, Steering
-from textattack_relitc.core.editor import Editor
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.models.editor import Editor
+from textattack_relitc.core.text.changes import Change, Changes, changed
+from textattack_relitc.core.text.document import Document
 
 _FIT, _TYPICALITY, _KINSHIP = 0.6, 0.5, 12.0
 _INSERTION = 4.75  # it keeps all that the text said

@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from textattack_relitc.core.changes import Changes, changed
 from textattack_relitc.core.counterfactual.masking import count_for
 from textattack_relitc.core.counterfactual.referee import BudgetSpent, Found, Referee
-from textattack_relitc.core.text import Document, edit_distance
+from textattack_relitc.core.text.changes import Changes, changed
+from textattack_relitc.core.text.document import Document, edit_distance
 
 # Draws so many rewrites of the text with those words masked.
 Sample = Callable[[Sequence[int], int], list[Changes]]

@@ -7,7 +7,6 @@ from typing import ClassVar
 
 from scipy.special import logit
 
-from textattack_relitc.core.changes import Changes
 from textattack_relitc.core.counterfactual.appraisal import Appraisal
 from textattack_relitc.core.counterfactual.masking import Site, count_for
 from textattack_relitc.core.counterfactual.plans import plans_for
@@ -15,7 +14,8 @@ from textattack_relitc.core.counterfactual.proposals import Proposal, propose
 from textattack_relitc.core.counterfactual.pruning import one_undone, prune
 from textattack_relitc.core.counterfactual.referee import BudgetSpent, Found, Referee, Verdict
 from textattack_relitc.core.counterfactual.steering import Steering
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.text.changes import Changes
+from textattack_relitc.core.text.document import Document
 
 _WORDS_A_BATCH = 80  # a batch of queries holds about this many words, and two texts or more
 SURE = 5.5  # log-odds of a flip at which no more candidates of its size are queried

@@ -2,13 +2,13 @@
 
 from scipy.special import logit
 
-from textattack_relitc.core.changes import Change, Changes
 from textattack_relitc.core.counterfactual.growth import SURE, Growth
 from textattack_relitc.core.counterfactual.pruning import least_first, thin
 from textattack_relitc.core.counterfactual.referee import Verdict
 from textattack_relitc.core.counterfactual.steering import Steering
-from textattack_relitc.core.head import log_odds
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.models.head import log_odds
+from textattack_relitc.core.text.changes import Change, Changes
+from textattack_relitc.core.text.document import Document
 
 _MEDIUM, _LONG = 15, 60  # words from which a text counts as such
 _FINALISTS = 3  # the flips of each size that are read back

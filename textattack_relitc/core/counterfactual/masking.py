@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from textattack_relitc.core.alignment import follow
 from textattack_relitc.core.attribution import Scores
-from textattack_relitc.core.changes import Change, Changes, edits_for
-from textattack_relitc.core.editor import Editor, Tokens
-from textattack_relitc.core.text import Document, Edit, Span, overlapping
+from textattack_relitc.core.models.editor import Editor, Tokens
+from textattack_relitc.core.text.alignment import follow
+from textattack_relitc.core.text.changes import Change, Changes, edits_for
+from textattack_relitc.core.text.document import Document, Edit, Span, overlapping
 
 MAX_MASKS_A_WORD = 8
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from textattack_relitc.core.changes import Change, Changes, ordered
 from textattack_relitc.core.counterfactual.masking import Site
 from textattack_relitc.core.counterfactual.proposals import Plan
+from textattack_relitc.core.text.changes import Change, Changes, ordered
 
 _GAPS = 2  # of the most relevant words, how many are offered a word in front
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from textattack_relitc.core.changes import Change, Changes, ordered
 from textattack_relitc.core.counterfactual.infilling import ORDERS, masks_in
 from textattack_relitc.core.counterfactual.masking import Prompt, Site, prompts
 from textattack_relitc.core.counterfactual.steering import Option, Steering
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.text.changes import Change, Changes, ordered
+from textattack_relitc.core.text.document import Document
 
 WINDOW = 48  # tokens of a long text that the editor sees around a mask
 _APART = 3  # masks this many tokens apart are filled in the same pass

@@ -5,8 +5,8 @@ import functools
 import math
 from collections.abc import Iterable
 
-from textattack_relitc.core.changes import Change, Changes
 from textattack_relitc.core.counterfactual.referee import BudgetSpent, Referee, Verdict
+from textattack_relitc.core.text.changes import Change, Changes
 
 
 def one_undone(changes: Changes) -> list[Changes]:

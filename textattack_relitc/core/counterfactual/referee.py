@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from textattack_relitc.core.changes import Changes
+from textattack_relitc.core.text.changes import Changes
 
 
 class Verdict(NamedTuple):

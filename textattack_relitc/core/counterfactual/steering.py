@@ -10,11 +10,11 @@ import numpy as np
 import torch
 
 from textattack_relitc.core.attribution import Scores
-from textattack_relitc.core.classifier import Classifier
-from textattack_relitc.core.editor import Editor, Tokens
-from textattack_relitc.core.head import log_odds
-from textattack_relitc.core.kernels import roughly
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.backends.kernels import roughly
+from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.models.editor import Editor, Tokens
+from textattack_relitc.core.models.head import log_odds
+from textattack_relitc.core.text.document import Document
 
 _REMEMBERED_WORDS = 50_000
 _CONTRAST_WEIGHT, _CONTRAST_CAP = 1.5, 4.0

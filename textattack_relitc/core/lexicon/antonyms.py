@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import torch
 
-from textattack_relitc.core.editor import Editor
+from textattack_relitc.core.models.editor import Editor
 
 _CONTRASTS = (("whether {} or", "."), ("both {} and", "."), ("not {} but", "."), ("{} versus", "."))
 _RESTATEMENTS = (('"{}" means "', '".'), ("{}, in other words", "."), ("{} and", "."))

@@ -4,9 +4,9 @@ import math
 
 import torch
 
-from textattack_relitc.core.editor import Editor
-from textattack_relitc.core.pretrained import load_pretrained, short_name
-from textattack_relitc.core.text import Document, overlapping
+from textattack_relitc.core.models.editor import Editor
+from textattack_relitc.core.models.pretrained import load_pretrained, short_name
+from textattack_relitc.core.text.document import Document, overlapping
 
 _REACH = 24  # tokens of context on each side
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import lemminflect
 
-from textattack_relitc.core.editor import Editor
 from textattack_relitc.core.lexicon.context import substitutes
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.models.editor import Editor
+from textattack_relitc.core.text.document import Document
 
 
 def lemmas(word: str) -> dict[str, tuple[str, ...]]:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from textattack_relitc.core.editor import Editor
 from textattack_relitc.core.lexicon.antonyms import opposites
 from textattack_relitc.core.lexicon.context import substitutes
 from textattack_relitc.core.lexicon.inflections import inflected_like, lemmas, part_of_speech
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.models.editor import Editor
+from textattack_relitc.core.text.document import Document
 
 # Suggestions for a word of a document with a part of speech, the best first.
 Source = Callable[[Document, int, str], list[str]]

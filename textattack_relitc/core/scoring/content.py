@@ -5,9 +5,9 @@ from typing import Any
 
 import torch
 
-from textattack_relitc.core.compute import halving
+from textattack_relitc.core.backends.compute import halving
+from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.errors import InputError, first_line
-from textattack_relitc.core.kernels import fast_linear
 
 CONTENT_MODEL = "sentence-transformers/all-mpnet-base-v2"
 

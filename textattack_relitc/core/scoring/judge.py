@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import torch
 
-from textattack_relitc.core.compute import by_length, token_budget
+from textattack_relitc.core.backends.compute import by_length, token_budget
+from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.kernels import fast_linear
-from textattack_relitc.core.pretrained import load_pretrained, max_tokens, takes_batches
+from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, takes_batches
 
 JUDGE_MODEL = "facebook/bart-large-mnli"
 JUDGE_TEMPLATE = "This review is {}."

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from textattack_relitc.core.classifier import Classifier
-from textattack_relitc.core.records import Record
+from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.results.records import Record
 
 
 def pair_records(pairs: Sequence[tuple[str, str]], classifier: Classifier | None) -> list[Record]:

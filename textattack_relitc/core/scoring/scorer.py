@@ -9,12 +9,12 @@ from typing import Any
 import sacrebleu
 import torch
 
-from textattack_relitc.core.records import Record, joined, text_fields
+from textattack_relitc.core.results.records import Record, joined, text_fields
 from textattack_relitc.core.scoring.content import CONTENT_MODEL, load_encoder, similarities
 from textattack_relitc.core.scoring.fluency import FLUENCY_MODEL, FluencyModel
 from textattack_relitc.core.scoring.judge import JUDGE_MODEL, JUDGE_TEMPLATE, Judge
 from textattack_relitc.core.scoring.statistics import Estimate, estimate, welch, win_rate
-from textattack_relitc.core.text import edit_distance
+from textattack_relitc.core.text.document import edit_distance
 
 METRICS = ("flip_rate", "edit_distance", "content", "fluency", "mask_fraction", "bleu", "judge")
 

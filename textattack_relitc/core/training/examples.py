@@ -12,13 +12,13 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from textattack_relitc.core.attribution import Explainer
-from textattack_relitc.core.classifier import Classifier
-from textattack_relitc.core.compute import seeded
+from textattack_relitc.core.backends.compute import seeded
 from textattack_relitc.core.counterfactual.masking import by_relevance
-from textattack_relitc.core.editor import Editor
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.text import WORD, Document
+from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.models.editor import Editor
+from textattack_relitc.core.text.document import WORD, Document
 from textattack_relitc.core.training.settings import FitSettings
 
 MIN_TEXTS = 20

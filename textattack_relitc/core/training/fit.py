@@ -12,13 +12,13 @@ import torch
 import transformers
 
 from textattack_relitc.core.attribution import Explainer
-from textattack_relitc.core.classifier import Classifier
-from textattack_relitc.core.editor import Editor, control_code
-from textattack_relitc.core.editor_store import CARD, Card, cached_editors, save_editor
 from textattack_relitc.core.environment import cache_folder, digest, log
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.pretrained import load_pretrained, short_name
-from textattack_relitc.core.text import Document
+from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.models.editor import Editor, control_code
+from textattack_relitc.core.models.editor_store import CARD, Card, cached_editors, save_editor
+from textattack_relitc.core.models.pretrained import load_pretrained, short_name
+from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training.examples import Mapper, Ranker, label_texts, rank_words
 from textattack_relitc.core.training.settings import FitSettings
 from textattack_relitc.core.training.trainer import train

@@ -4,9 +4,9 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from textattack_relitc.core.editor_store import DEFAULT_BASE, PAPER_BASE
 from textattack_relitc.core.environment import DEFAULT_SEED
 from textattack_relitc.core.errors import check_choice, check_count, check_range
+from textattack_relitc.core.models.editor_store import DEFAULT_BASE, PAPER_BASE
 
 CPU_TOKENS = 56_000
 

@@ -11,13 +11,13 @@ from typing import Any
 import torch
 import transformers
 
-from textattack_relitc.core.compute import padded
+from textattack_relitc.core.backends.compute import padded
+from textattack_relitc.core.backends.kernels import has_bfloat16
+from textattack_relitc.core.backends.narrowing import logits_at
 from textattack_relitc.core.counterfactual.masking import count_for
-from textattack_relitc.core.editor import Editor
 from textattack_relitc.core.environment import log
-from textattack_relitc.core.kernels import has_bfloat16
-from textattack_relitc.core.shortcuts import logits_at
-from textattack_relitc.core.text import overlapping
+from textattack_relitc.core.models.editor import Editor
+from textattack_relitc.core.text.document import overlapping
 from textattack_relitc.core.training.examples import Example
 from textattack_relitc.core.training.settings import FitSettings
 

@@ -8,11 +8,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from textattack_relitc.core.classifier import Classifier
-from textattack_relitc.core.editor import Editor, control_code
 from textattack_relitc.core.environment import cache_folder, log
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.pretrained import load_pretrained, short_name, weights_fingerprint
+from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.models.editor import Editor, control_code
+from textattack_relitc.core.models.pretrained import (
+    load_pretrained,
+    short_name,
+    weights_fingerprint,
+)
 
 CARD = "relitc_editor.json"
 FORMAT = 1

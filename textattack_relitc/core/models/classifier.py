@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from textattack_relitc.core.compute import in_batches
+from textattack_relitc.core.backends.compute import in_batches
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.head import Head
-from textattack_relitc.core.network import Network
-from textattack_relitc.core.text import Document, ModelInput
+from textattack_relitc.core.models.head import Head
+from textattack_relitc.core.models.network import Network
+from textattack_relitc.core.text.document import Document, ModelInput
 
 Predict = Callable[[list[ModelInput]], Any]
 

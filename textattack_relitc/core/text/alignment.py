@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from textattack_relitc.core.text import WORD, Document, Edit, Span, overlapping
+from textattack_relitc.core.text.document import WORD, Document, Edit, Span, overlapping
 
 _PIECE = regex.compile(rf"{WORD.pattern}|.", regex.DOTALL)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from textattack_relitc.core.text import Document, Edit
+from textattack_relitc.core.text.document import Document, Edit
 
 _BLANKS = " \t\u00a0"
 

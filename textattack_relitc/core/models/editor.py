@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import torch
 
-from textattack_relitc.core.compute import by_length, half_precision, padded, token_budget
+from textattack_relitc.core.backends.compute import by_length, half_precision, padded, token_budget
+from textattack_relitc.core.backends.kernels import fast_linear
+from textattack_relitc.core.backends.narrowing import logits_at
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.kernels import fast_linear
-from textattack_relitc.core.pretrained import max_tokens
-from textattack_relitc.core.shortcuts import logits_at
-from textattack_relitc.core.text import Span
+from textattack_relitc.core.models.pretrained import max_tokens
+from textattack_relitc.core.text.document import Span
 
 Tokens = tuple[int, ...]
 

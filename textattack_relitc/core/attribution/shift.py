@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.stats
 
-from textattack_relitc.core.alignment import follow
 from textattack_relitc.core.attribution import Scores
-from textattack_relitc.core.text import Document, Edit, overlapping
+from textattack_relitc.core.text.alignment import follow
+from textattack_relitc.core.text.document import Document, Edit, overlapping
 
 TOP_K = 3
 RBO_PERSISTENCE = 0.8

@@ -5,10 +5,10 @@ from typing import Any
 
 import torch
 
-from textattack_relitc.core.compute import padded
-from textattack_relitc.core.pretrained import max_tokens, takes_batches
-from textattack_relitc.core.shortcuts import first_token_only
-from textattack_relitc.core.text import Document, overlapping
+from textattack_relitc.core.backends.compute import padded
+from textattack_relitc.core.backends.narrowing import first_token_only
+from textattack_relitc.core.models.pretrained import max_tokens, takes_batches
+from textattack_relitc.core.text.document import Document, overlapping
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from textattack_relitc.core.records import STATUSES, Record
+from textattack_relitc.core.results.records import STATUSES, Record
 
 # Label and metric of each mean over the successes.
 _MEANS = {

@@ -1,0 +1,1 @@
+"""How models run: batches, devices, precision and CPU kernels."""

@@ -1,0 +1,1 @@
+"""The models that the algorithms ask: the classifier under study, and the editor."""

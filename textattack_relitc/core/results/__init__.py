@@ -1,0 +1,1 @@
+"""Records of rows, and the summary of a run."""

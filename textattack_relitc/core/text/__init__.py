@@ -1,0 +1,1 @@
+"""Texts, their words, and edits to them."""
