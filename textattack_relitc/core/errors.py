@@ -12,6 +12,10 @@ class RunError(RuntimeError):
     """A run could not finish although its input was sound."""
 
 
+class BudgetSpent(Exception):
+    """The classifier may not be asked about more texts. A search keeps the best that it has."""
+
+
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if isinstance(value, str) and value in choices:
         return

@@ -16,7 +16,7 @@ from textattack_relitc.core.errors import check_count, first_line
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.host import results
 from textattack_relitc.host.predictions import Prediction
-from textattack_relitc.host.recording import complete, text_value
+from textattack_relitc.host.recording import add_notes, complete, text_value
 from textattack_relitc.host.signature import signature
 from textattack_relitc.host.texts import document_of
 
@@ -95,7 +95,9 @@ class RecordingAttack(Attack):
             for constraint in self.constraints:
                 if hasattr(constraint, "metrics"):
                     goal.notes.metrics |= constraint.metrics(final.attacked_text, example)
-        complete(record, initial, success, goal.notes)
+        complete(record, initial, success)
+        for notes in (goal.notes, final.notes):
+            add_notes(record, example, success, notes)
         record.queries = goal.num_queries
         record.metrics |= {
             f"{kind}_calls": goal.classifier.calls[kind] for kind in ("attribution", "steering")

@@ -24,18 +24,19 @@ from textattack_relitc.host.wrappers import TightBatchWrapper
 
 @dataclass
 class Notes:
-    """What a goal and a search learn about the present row, for its record."""
+    """What a goal or a search learnt about a row, for its record."""
 
     scores: Scores | None = None
     edited_scores: Scores | None = None
     metrics: dict[str, Any] = field(default_factory=dict)
-    alternatives: list[Any] | None = None
+    alternatives: list[tuple[Any, dict[str, Any]]] | None = None  # results, and keys to add
 
 
 class Prediction(ClassificationGoalFunctionResult):
     """Shows the classifier's name for the label; TextAttack's result knows only the data set's."""
 
     label = ""
+    notes: Notes | None = None  # of the search that returned this result
 
     @property
     def probability(self) -> float:

@@ -7,7 +7,7 @@ from textattack.shared import AttackedText
 
 from textattack_relitc.core.results.records import Record, Text
 from textattack_relitc.core.text.alignment import follow, words_changed
-from textattack_relitc.core.text.document import Document, Span, edit_distance
+from textattack_relitc.core.text.document import Span, edit_distance
 from textattack_relitc.host.predictions import Notes, Prediction
 from textattack_relitc.host.texts import document_of, edits_between
 
@@ -40,42 +40,47 @@ def outcome(original: AttackedText, result: Prediction) -> dict[str, Any]:
     }
 
 
-def complete(record: Record, initial: Prediction, final: Prediction | None, notes: Notes) -> None:
-    """Fill in `record`. `final` is the success, if there was one."""
-    original = initial.attacked_text
-    document = document_of(original)
+def complete(record: Record, initial: Prediction, final: Prediction | None) -> None:
+    """Fill in the labels and the edit. `final` is the success, if there was one."""
     record.label, record.probability = initial.label, _rounded(initial.probability)
+    if final is None:
+        return
+    original, edited = initial.attacked_text, final.attacked_text
+    document = document_of(original)
+    for key, value in outcome(original, final).items():
+        setattr(record, key, value)
+    record.metrics["edit_distance"] = _rounded(edit_distance(document.text, edited.text))
+    record.metrics["words_changed"] = words_changed(document, edits_between(original, edited))
+
+
+def add_notes(
+    record: Record, original: AttackedText, final: Prediction | None, notes: Notes | None
+) -> None:
+    """Add what a goal or a search has to say of the row."""
+    if notes is None:
+        return
+    document = document_of(original)
     record.metrics |= {
         k: _rounded(v) if isinstance(v, float) else v for k, v in notes.metrics.items()
     }
     if notes.scores is not None:
-        for word, score in zip(document.words, notes.scores, strict=True):
-            field, span = _local(original, word)
-            record.words.append({**field, "span": span, "score": _rounded(score)})
-    if final is None:
-        return
-    for key, value in outcome(original, final).items():
-        setattr(record, key, value)
-    _measure(record, document, original, final.attacked_text, notes)
-    if notes.alternatives is not None:
-        record.extra["counterfactuals"] = [
-            outcome(original, result) for result in notes.alternatives
+        places = (_local(original, word) for word in document.words)
+        record.words = [
+            {**field, "span": span, "score": _rounded(score)}
+            for (field, span), score in zip(places, notes.scores, strict=True)
         ]
-
-
-def _measure(
-    record: Record, document: Document, original: AttackedText, edited: AttackedText, notes: Notes
-) -> None:
-    edits = edits_between(original, edited)
-    record.metrics["edit_distance"] = _rounded(edit_distance(document.text, edited.text))
-    record.metrics["words_changed"] = words_changed(document, edits)
-    if notes.edited_scores is not None:
+    if final is not None and notes.edited_scores is not None:
+        edits = edits_between(original, final.attacked_text)
         for entry, word, score in zip(
             record.words, document.words, notes.edited_scores, strict=True
         ):
             span = None if math.isnan(score) else follow(word, edits)
-            entry["edited_span"] = _local(edited, span)[1] if span else None
+            entry["edited_span"] = _local(final.attacked_text, span)[1] if span else None
             entry["edited_score"] = _rounded(score) if span else None
+    if notes.alternatives is not None:
+        record.extra["counterfactuals"] = [
+            outcome(original, result) | keys for result, keys in notes.alternatives
+        ]
 
 
 def _rounded(value: float) -> float:

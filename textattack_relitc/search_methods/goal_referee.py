@@ -7,7 +7,8 @@ from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.counterfactual.referee import BudgetSpent, Verdict
+from textattack_relitc.core.counterfactual.referee import Verdict
+from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.text.alignment import follow
 from textattack_relitc.core.text.changes import Changes, edits_for
 from textattack_relitc.core.text.document import overlapping

@@ -105,7 +105,7 @@ class RelitcSearch(SearchMethod):
         notes.metrics["mask_fraction"] = found[0].mask_fraction
         notes.metrics["min_confidence"] = getattr(goal, "min_confidence", 0) or found[0].confidence
         if self.num_counterfactuals > 1:
-            notes.alternatives = [referee.results[each.changes] for each in found]
+            notes.alternatives = [(referee.results[each.changes], {}) for each in found]
         return referee.results[found[0].changes]
 
     def _grow(

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from textattack_relitc.core.counterfactual.masking import count_for
-from textattack_relitc.core.counterfactual.referee import BudgetSpent, Found, Referee
+from textattack_relitc.core.counterfactual.referee import Found, Referee
+from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.text.changes import Changes, changed
 from textattack_relitc.core.text.document import Document, edit_distance
 

@@ -12,8 +12,9 @@ from textattack_relitc.core.counterfactual.masking import Site, count_for
 from textattack_relitc.core.counterfactual.plans import plans_for
 from textattack_relitc.core.counterfactual.proposals import Proposal, propose
 from textattack_relitc.core.counterfactual.pruning import one_undone, prune
-from textattack_relitc.core.counterfactual.referee import BudgetSpent, Found, Referee, Verdict
+from textattack_relitc.core.counterfactual.referee import Found, Referee, Verdict
 from textattack_relitc.core.counterfactual.steering import Steering
+from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.text.changes import Changes
 from textattack_relitc.core.text.document import Document
 

@@ -5,7 +5,8 @@ import functools
 import math
 from collections.abc import Iterable
 
-from textattack_relitc.core.counterfactual.referee import BudgetSpent, Referee, Verdict
+from textattack_relitc.core.counterfactual.referee import Referee, Verdict
+from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.text.changes import Change, Changes
 
 

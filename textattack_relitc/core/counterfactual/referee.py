@@ -16,10 +16,6 @@ class Verdict(NamedTuple):
 Referee = Callable[[Sequence[Changes]], list[Verdict | None]]
 
 
-class BudgetSpent(Exception):
-    """A referee was asked about new candidates with no queries left."""
-
-
 @dataclass(frozen=True)
 class Found:
     changes: Changes

@@ -7,7 +7,12 @@ from textattack_relitc.core.results.records import STATUSES, Record
 
 # Label and metric of each mean over the successes.
 _MEANS = {
-    "counterfactual": {"Edit distance": "edit_distance", "Mask fraction": "mask_fraction"},
+    "counterfactual": {
+        "Convincing (estimated)": "convincing",
+        "Holes, of the flips": "hole",
+        "Edit distance": "edit_distance",
+        "Mask fraction": "mask_fraction",
+    },
     "explanation": {
         "Words changed": "words_changed",
         "Semantic similarity": "similarity",
