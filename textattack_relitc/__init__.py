@@ -46,6 +46,9 @@ _EXPORTS = {
     "host.registration": "register",
     "core.attribution": "Explainer IntegratedGradients SmoothGrad Saliency "
     "InputTimesGradient Occlusion Shap Lime",
+    "core.counterfactual.interfaces": "Proposer Reader EditRequest Candidate",
+    "core.counterfactual.proposers.instruction": "InstructionProposer",
+    "core.counterfactual.settings": "SearchSettings",
     "core.errors": "InputError RunError",
     "core.results.records": "Record read_records",
 }

@@ -1,4 +1,4 @@
-"""Find the smallest natural edit that changes the classifier's mind."""
+"""Find the smallest edit that reads well and changes the classifier's mind."""
 
 import argparse
 
@@ -29,9 +29,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     orders = ("confidence", "left-to-right", "right-to-left", "highest-entropy")
     group.add_argument("--order", choices=orders, help="in which masks are filled")
+    group.add_argument(
+        "--examples", metavar="FILE", help="unlabelled texts from which to borrow phrases"
+    )
+    group.add_argument(
+        "--instruction-model", metavar="MODEL", help="also ask this instruction model for rewrites"
+    )
+    group.add_argument(
+        "--instruction-server",
+        metavar="URL",
+        help="the OpenAI-compatible server that runs it, and that is sent your texts",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
-    running.run(
-        args, args.recipe, ("editor", "target", "min_confidence", "num_counterfactuals", "order")
-    )
+    own = ("editor", "target", "min_confidence", "num_counterfactuals", "order", "examples")
+    running.run(args, args.recipe, (*own, "instruction_model", "instruction_server"))

@@ -15,12 +15,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--with-originals", action="store_true", help="put each original before its edits"
     )
+    parser.add_argument(
+        "--min-convincing",
+        type=float,
+        metavar="P",
+        help="only edits with this estimate of `convincing` or more; 0.5 leaves out the holes",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     files.check(args, (".jsonl", ".csv"))
     rows = exports.training_rows(
-        itertools.chain(*files.read_runs(args.results).values()), args.with_originals
+        itertools.chain(*files.read_runs(args.results).values()), args.with_originals, args.min_convincing
     )
     as_csv = args.output.suffix.lower() == ".csv"
     cells = [cell for row in rows for cell in row.values() if isinstance(cell, str)]

@@ -23,6 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the cap on training text; 0 lifts it",
     )
     group.add_argument(
+        "--no-examples",
+        action="store_const",
+        const=False,
+        dest="keep_examples",
+        help="keep no training text in the editor's folder, and so borrow from none",
+    )
+    group.add_argument(
         "--resume",
         action="store_true",
         help="changes nothing: a fit that was cut off always resumes",
@@ -34,5 +41,6 @@ def run(args: argparse.Namespace) -> None:
     texts = [row.text for row in arguments.open_data(args)[0]]
     from textattack_relitc.api import fit_editor
 
-    own = ("output", "base", "preset", "epochs", "max_tokens", "device", "workers", "ray_address")
-    print(fit_editor(arguments.model_of(args), texts, **arguments.options_of(args, own)))
+    own = ("output", "base", "preset", "epochs", "max_tokens", "keep_examples")
+    place = ("device", "workers", "ray_address")
+    print(fit_editor(arguments.model_of(args), texts, **arguments.options_of(args, own + place)))

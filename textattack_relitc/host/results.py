@@ -9,6 +9,7 @@ from collections.abc import Callable
 from textattack import attack_results
 from textattack.shared import utils
 
+from textattack_relitc.core.results.holes import estimate_note
 from textattack_relitc.core.results.records import Record, text_fields
 from textattack_relitc.core.text.display import diff_pieces, printable, spreadsheet_safe
 
@@ -40,7 +41,8 @@ class Recorded(attack_results.AttackResult):
 
     def goal_function_result_str(self, color_method: str | None = None) -> str:
         if self.record.succeeded:
-            return str(super().goal_function_result_str(color_method))
+            labels = super().goal_function_result_str(color_method)
+            return f"{labels}{estimate_note(self.record.metrics)}"
         status = utils.color_text(f"[{self.record.status.upper()}]", "red", color_method)
         start = (
             f"{self.original_result.get_colored_output(color_method)} --> "

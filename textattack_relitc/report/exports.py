@@ -6,9 +6,12 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.errors import InputError, check_range
+from textattack_relitc.core.environment import log
 from textattack_relitc.core.results.records import Record, Text, text_fields
 from textattack_relitc.core.text.display import spreadsheet_safe
+
+Versions = list[dict[str, Any]]  # the counterfactuals of one record
 
 _PLAIN = (
     "index",
@@ -62,13 +65,17 @@ def flat_rows(records: Iterable[Record]) -> list[dict[str, Any]]:
     ]
 
 
-def training_rows(records: Iterable[Record], originals: bool) -> list[dict[str, Any]]:
+def training_rows(
+    records: Iterable[Record], originals: bool, min_convincing: float | None = None
+) -> list[dict[str, Any]]:
     """Each edited text with the label that the classifier gives it, and where it came from."""
+    successes = [(record, _versions(record)) for record in records if record.succeeded]
+    if not successes:
+        raise InputError("There is nothing to export: no record has the status succeeded.")
+    if min_convincing is not None:
+        successes = _convincing(successes, min_convincing)
     rows = []
-    for record in records:
-        if not record.succeeded:
-            continue
-        versions = record.extra.get("counterfactuals") or [record.to_dict()]
+    for record, versions in successes:
         texts = [(record.text, record.label, False)] * originals
         for text, label, edited in texts + [
             (v["edited"], v["edited_label"], True) for v in versions
@@ -77,6 +84,30 @@ def training_rows(records: Iterable[Record], originals: bool) -> list[dict[str, 
             rows.append(
                 fields | {"label": label, "source_index": record.index, "is_edited": edited}
             )
-    if not rows:
-        raise InputError("There is nothing to export: no record has the status succeeded.")
     return rows
+
+
+def _versions(record: Record) -> Versions:
+    return record.extra.get("counterfactuals") or [record.to_dict() | record.metrics]
+
+
+def _convincing(
+    successes: list[tuple[Record, Versions]], least: float
+) -> list[tuple[Record, Versions]]:
+    check_range("--min-convincing", least, 0, 1)
+    estimates = [v.get("convincing") for _, versions in successes for v in versions]
+    if unknown := estimates.count(None):
+        log.warning(
+            "%d edits are left out because they have no estimate of `convincing`. Only `relitc` "
+            "gives one, for English texts, and not with min_confidence=0.",
+            unknown,
+        )
+    kept = [
+        (record, own)
+        for record, versions in successes
+        if (own := [v for v in versions if v.get("convincing", -1) >= least])
+    ]
+    if not kept:
+        raise InputError(f"There is nothing to export: no edit has `convincing` {least} or more.")
+    log.info("Keeping %d of %d edits.", sum(len(own) for _, own in kept), len(estimates))
+    return kept

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterable
 
+from textattack_relitc.core.results.holes import estimate_note
 from textattack_relitc.core.results.records import Record, text_fields
 from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.core.text.display import diff_pieces, printable
@@ -27,7 +28,9 @@ def _row(record: Record) -> str:
         )
         for name, text in text_fields(record.text).items()
     )
-    outcome = record.edited_label if record.succeeded else f"{record.status}: {record.reason}"
+    outcome = f"{record.status}: {record.reason}"
+    if record.succeeded:
+        outcome = f"{record.edited_label}{estimate_note(record.metrics)}"
     cells = [record.index, _escaped(record.label or ""), _escaped(outcome), diff]
     return (
         "<tr>"

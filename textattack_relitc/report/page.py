@@ -13,7 +13,7 @@ from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.core.text.display import printable
 from textattack_relitc.report.exports import outcome_of
 
-_FIGURES = ("cosine", "l_infinity", "similarity", "edit_distance")
+_FIGURES = ("convincing", "cosine", "l_infinity", "similarity", "edit_distance")
 
 
 def _line(

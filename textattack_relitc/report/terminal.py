@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from rich.table import Table
 from rich.text import Text
 
+from textattack_relitc.core.results.holes import estimate_note
 from textattack_relitc.core.results.records import Record, text_fields
 from textattack_relitc.core.text.display import diff_pieces, printable
 
@@ -27,7 +28,7 @@ def record_text(record: Record) -> Text:
         shown.append(f" kept, explanation cosine {record.metrics['cosine']:.2f}", "bold")
     else:
         shown.append(f" -> {_label(record.edited_label, record.edited_probability)}", "bold")
-    for version in record.extra.get("counterfactuals") or [{"edits": record.edits}]:
+    for version in record.extra.get("counterfactuals") or [record.metrics | {"edits": record.edits}]:
         for name, text in text_fields(record.text).items():
             shown.append("\n   " + (f"{printable(name)}: " if name else ""), "dim")
             for kind, piece in diff_pieces(
@@ -35,6 +36,7 @@ def record_text(record: Record) -> Text:
             ):
                 form, style = _MARKS[kind]
                 shown.append(form.format(printable(piece)), style)
+        shown.append(estimate_note(version), "yellow" if version.get("hole") else "dim")
     return shown
 
 

@@ -1,5 +1,6 @@
 """RELITC as a TextAttack search method."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,12 +16,24 @@ from textattack_relitc.core.attribution import (
 )
 from textattack_relitc.core.counterfactual.bisection import Level, bisect
 from textattack_relitc.core.counterfactual.infilling import sample_changes
-from textattack_relitc.core.counterfactual.lengths import growth_for, is_short
-from textattack_relitc.core.counterfactual.masking import Site, by_relevance, prompts
-from textattack_relitc.core.counterfactual.referee import Found
+from textattack_relitc.core.counterfactual.interfaces import Proposer, Reader
+from textattack_relitc.core.counterfactual.masking import by_relevance, prompts
+from textattack_relitc.core.counterfactual.proposers.borrowing import BorrowingProposer
+from textattack_relitc.core.counterfactual.proposers.negation import NegationProposer
+from textattack_relitc.core.counterfactual.readers.content import ContentReader
+from textattack_relitc.core.counterfactual.readers.fluency import FluencyReader
+from textattack_relitc.core.counterfactual.readers.label import LabelReader, ResidueReader
+from textattack_relitc.core.counterfactual.referee import Edits, Outcome
+from textattack_relitc.core.counterfactual.revision import Parts
+from textattack_relitc.core.counterfactual.search import search
+from textattack_relitc.core.counterfactual.settings import SearchSettings
+from textattack_relitc.core.counterfactual.task import Task
+from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, check_choice, check_count, check_range
-from textattack_relitc.core.text.changes import Changes
+from textattack_relitc.core.models import language_model, zero_shot
+from textattack_relitc.core.text.changes import edits_for
 from textattack_relitc.core.text.document import Document
+from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.predictions import Notes
 from textattack_relitc.host.texts import document_of
 from textattack_relitc.search_methods.editable import editable_words
@@ -31,12 +44,24 @@ RANKING_STEPS = 4
 
 
 class RelitcSearch(SearchMethod):
-    """Searches for the fewest relevant words that the editor must rewrite to reach the goal.
+    """Searches for the smallest edit that reaches the goal, reads well and has the new label.
 
-    `strategy="paper"` is Algorithm 2: bisect up to `max_fraction` of the words, in `levels` steps.
-    `strategy="minimal"` grows an edit from one word upwards and then prunes it; with `any_length`
-    it also deletes and inserts words, and it can return `num_counterfactuals` different ones.
-    It needs `ConditionalInfilling`, and `CounterfactualGoal` or a stock classification goal.
+    It needs `ConditionalInfilling`, and `CounterfactualGoal` or a stock classification goal. Under
+    a goal with `min_confidence=0` it uses no reader, and returns the smallest flip that it finds.
+
+    Args:
+        strategy: "minimal" for our search, or "paper" for the bisection of Algorithm 2.
+        explainer: How words are scored: a name, an `Explainer` or a function.
+        max_fraction: The share of the words that may be changed: 0.75, or 0.5 for the paper's.
+        levels: The steps of the paper's bisection.
+        any_length: Whether words may also be deleted and inserted.
+        num_counterfactuals: How many results to look for, which differ in what they edit.
+        settings: The numbers that steer our search.
+        proposers: Sources of edits, besides negation, infilling and borrowing.
+        readers: Judges of edits, besides those for content, label and fluency.
+        language_model: The causal language model that judges fluency.
+        label_model: The NLI model that judges labels by their names, or "none".
+        hypothesis: What that model is asked, with `{}` for a label's name.
     """
 
     def __init__(
@@ -48,6 +73,12 @@ class RelitcSearch(SearchMethod):
         levels: int = 4,
         any_length: bool = True,
         num_counterfactuals: int = 1,
+        settings: SearchSettings | None = None,
+        proposers: Sequence[Proposer] = (),
+        readers: Sequence[Reader] = (),
+        language_model: str | None = None,
+        label_model: str | None = None,
+        hypothesis: str = zero_shot.HYPOTHESIS,
     ) -> None:
         check_choice("strategy", strategy, ("minimal", "paper"))
         if max_fraction is None:
@@ -59,9 +90,14 @@ class RelitcSearch(SearchMethod):
             raise InputError(
                 "The paper's search returns one counterfactual; `relitc` can return several."
             )
+        if strategy == "paper" and (settings or proposers or readers):
+            raise InputError("The paper's search takes no settings, proposers or readers.")
         self.strategy, self.max_fraction, self.levels = strategy, max_fraction, levels
         self.any_length, self.num_counterfactuals = any_length, num_counterfactuals
+        [self.settings] = _all_of(SearchSettings, "settings", [settings or SearchSettings()])
         self._explainer_choice = explainer
+        self._added = _all_of(Proposer, "proposers", proposers), _all_of(Reader, "readers", readers)
+        self._reader_models = language_model, label_model, hypothesis
 
     def check_transformation_compatibility(self, transformation: Any) -> bool:
         if not isinstance(transformation, ConditionalInfilling):
@@ -78,6 +114,53 @@ class RelitcSearch(SearchMethod):
         return True
 
     @property
+    def goal_function(self) -> Any:
+        return self._goal
+
+    @goal_function.setter
+    def goal_function(self, goal: Any) -> None:
+        """An `Attack` sets this last. Only now is it known whether the readers' models are needed."""
+        is_new, self._goal = goal is not vars(self).get("_goal"), goal
+        if is_new and self.strategy == "minimal":
+            self._assemble(smallest=getattr(goal, "min_confidence", None) == 0)
+
+    def _assemble(self, smallest: bool) -> None:
+        proposers, readers = self._added
+        if smallest and readers:
+            raise InputError("min_confidence=0 asks for the smallest flip, which no reader judges.")
+        infilling, examples = self.infilling.proposer, self.infilling.examples
+        borrowing = [BorrowingProposer(examples)] if examples and not smallest else []
+        self.proposers = [NegationProposer(), *proposers, infilling, *borrowing]
+        self.zero_shot, self.readers = None, []
+        if not smallest:
+            fluency = self._reader_models[0] or language_model.LANGUAGE_MODEL
+            self.zero_shot = self._load_zero_shot()
+            self.readers = [  # the cheapest first
+                ContentReader(),
+                ResidueReader(infilling.alone, self.zero_shot),
+                LabelReader(self.zero_shot),
+                FluencyReader(language_model.LanguageModel(fluency)),
+                *readers,
+            ]
+        # TextAttack moves only the modules that a search holds itself.
+        held = (v for part in (*self.proposers, *self.readers) for v in vars(part).values())
+        self.models = torch.nn.ModuleList(v for v in held if isinstance(v, torch.nn.Module))
+        self.models.to(current_device())
+
+    def _load_zero_shot(self) -> zero_shot.ZeroShot | None:
+        _, name, hypothesis = self._reader_models
+        labels = self.infilling.classifier.labels
+        if name == "none":
+            return None
+        if not zero_shot.are_named(labels):
+            warn_once(
+                f"The labels {', '.join(labels[:3])} do not say what the classes are, so only the "
+                "classifier judges the new label. Name them with `labels` for better edits."
+            )
+            return None
+        return zero_shot.ZeroShot(name or zero_shot.LABEL_MODEL, hypothesis)
+
+    @property
     def is_black_box(self) -> bool:
         return False
 
@@ -88,58 +171,71 @@ class RelitcSearch(SearchMethod):
         target = getattr(goal, "target_class", None)
         if target is None:
             target = classifier.head.runner_up(torch.as_tensor(initial_result.raw_output))
-        notes = getattr(goal, "notes", Notes())
-        notes.scores = self.explainer.attribute(classifier, [document], [source])[0]
-        editable = set(editable_words(self, text, self.infilling)) & set(
+        scores = self.explainer.attribute(classifier, [document], [source])[0]
+        editable = frozenset(editable_words(self, text, self.infilling)).intersection(
             classifier.words_read(document)
         )
-        if not editable:
-            return initial_result
-        referee = GoalReferee(self, self.infilling, text, target)
-        if self.strategy == "paper":
-            found = self._bisect(document, by_relevance(notes.scores, editable), referee)
-        else:
-            found = self._grow(document, sorted(editable), notes.scores, source, referee)
-        if not found:
-            return initial_result
-        notes.metrics["mask_fraction"] = found[0].mask_fraction
-        notes.metrics["min_confidence"] = getattr(goal, "min_confidence", 0) or found[0].confidence
-        if self.num_counterfactuals > 1:
-            notes.alternatives = [(referee.results[each.changes], {}) for each in found]
-        return referee.results[found[0].changes]
+        referee = GoalReferee(self, self.infilling, initial_result, target)
+        found: list[Outcome] = []
+        if editable and self.strategy == "paper":
+            found = self._bisect(document, by_relevance(scores, editable), referee)
+        elif editable:
+            found = self._search(document, source, scores, editable, referee)
+        result = referee.results[found[0].edits if found else ()]
+        result.notes = Notes(scores)
+        if found:
+            result.notes.metrics = {
+                "mask_fraction": found[0].mask_fraction,
+                "min_confidence": getattr(goal, "min_confidence", None) or 0.0,
+                **self._estimate(found[0]),
+            }
+        if found and self.num_counterfactuals > 1:
+            result.notes.alternatives = [
+                (copy.copy(referee.results[each.edits]), self._estimate(each)) for each in found
+            ]
+        return result
 
-    def _grow(
+    def _estimate(self, outcome: Outcome) -> dict[str, Any]:
+        if outcome.convincing is None:
+            return {}
+        convincing = round(outcome.convincing, 3)
+        return {"convincing": convincing, "hole": convincing < self.settings.hole_below}
+
+    def _search(
         self,
         document: Document,
-        words: list[int],
-        scores: Scores,
         source: int,
+        scores: Scores,
+        editable: frozenset[int],
         referee: GoalReferee,
-    ) -> list[Found]:
-        if len(document.fields) == 1 and not is_short(document):
-            scores = self.infilling.word_scores(document).blended(document, words, scores, source)
-        growth = growth_for(document)(
+    ) -> list[Outcome]:
+        labels = self.infilling.classifier.labels
+        task = Task(
             document,
-            by_relevance(scores, words),
-            referee,
-            referee.screen(),
-            self.infilling.sampling.order,
+            labels[source],
+            labels[referee.target],
+            scores,
+            editable,
+            self.infilling.proposer.alone,
+            self.zero_shot,
             self.max_fraction,
             self.any_length,
-            seek_confidence=getattr(self.goal_function, "min_confidence", 0) is None,
         )
-        attempts = [
-            self.infilling.steering(document, source, referee.target, last)
-            for last in (False, True)
-        ]
-        return growth.run(attempts, self.num_counterfactuals)
+        parts = Parts(self.proposers, self.readers, self.settings)
+        found: list[Outcome] = []
+        while len(found) < self.num_counterfactuals and (
+            new := search(task, parts, referee, found)
+        ):
+            found.append(new)
+        return found
 
-    def _bisect(self, document: Document, ranked: list[int], referee: GoalReferee) -> list[Found]:
+    def _bisect(self, document: Document, ranked: list[int], referee: GoalReferee) -> list[Outcome]:
         editor, sampling = self.infilling.editor, self.infilling.sampling
 
-        def sample(words: Sequence[int], count: int) -> list[Changes]:
-            shown = prompts(editor, document, map(Site, words))
-            return sample_changes(editor, shown, referee.target, sampling, count)
+        def sample(words: Sequence[int], count: int) -> list[Edits]:
+            shown = prompts(editor, document, words)
+            drawn = sample_changes(editor, shown, referee.target, sampling, count)
+            return [tuple(edits_for(document, changes)) for changes in drawn]
 
         def level_at(fraction: float, count: int) -> Level:
             return Level(document, fraction, ranked[:count], sample, referee, sampling.samples)
@@ -148,10 +244,15 @@ class RelitcSearch(SearchMethod):
         return [found] if found else []
 
     def extra_repr_keys(self) -> list[str]:
-        own = ["levels"] if self.strategy == "paper" else ["any_length", "num_counterfactuals"]
+        ours = ["any_length", "num_counterfactuals", "settings", "proposers", "readers"]
+        own = ["levels"] if self.strategy == "paper" else ours
         return [
-            "strategy",
-            "max_fraction",
-            *own,
-            *(["explainer"] if hasattr(self, "explainer") else []),
+            key for key in ("strategy", "max_fraction", *own, "explainer") if hasattr(self, key)
         ]
+
+
+def _all_of(kind: type, option: str, given: Any) -> list[Any]:
+    parts = list(given) if isinstance(given, list | tuple) else [given]
+    if wrong := [part for part in parts if not isinstance(part, kind)]:
+        raise InputError(f"{option} takes instances of {kind.__name__}, not {wrong[0]!r:.60}.")
+    return parts

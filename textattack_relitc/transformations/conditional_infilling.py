@@ -1,16 +1,18 @@
 """RELITC's transformation: the editor rewrites words for another class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from textattack.shared import AttackedText
 
+from textattack_relitc.core.counterfactual.evidence import WordScores
+from textattack_relitc.core.counterfactual.examples import labelled_examples
 from textattack_relitc.core.counterfactual.infilling import Sampling
-from textattack_relitc.core.counterfactual.lengths import is_long
-from textattack_relitc.core.counterfactual.masking import Site
-from textattack_relitc.core.counterfactual.proposals import Plan, propose
-from textattack_relitc.core.counterfactual.steering import Steering, WordScores
+from textattack_relitc.core.counterfactual.interfaces import EditRequest
+from textattack_relitc.core.counterfactual.proposers.infilling import InfillingProposer
+from textattack_relitc.core.counterfactual.proposers.spans import word_slot
+from textattack_relitc.core.counterfactual.steering import Steering
 from textattack_relitc.core.models.editor_store import DEFAULT_BASE, load_editor
 from textattack_relitc.core.models.head import label_index
 from textattack_relitc.core.text.document import Document
@@ -27,7 +29,9 @@ class ConditionalInfilling(WordEdit):
     it offers `samples` replacements for each word, towards `target` or else the runner-up.
 
     `editor` is a folder, a hub name or "untuned" (which means `base`); by default it is the newest
-    that `fit` cached for this classifier. The options from `order` on are Algorithm 1's.
+    that `fit` cached for this classifier. The options from `order` to `samples` are Algorithm 1's.
+    `examples` are unlabelled texts from which `RelitcSearch` borrows phrases, in place of those
+    that the editor's folder holds; an empty list turns borrowing off.
     """
 
     def __init__(
@@ -41,6 +45,7 @@ class ConditionalInfilling(WordEdit):
         top_k: int = 50,
         top_p: float = 0.95,
         samples: int = 15,
+        examples: Iterable[str] | None = None,
     ) -> None:
         super().__init__()
         self.sampling = Sampling(order, top_k, top_p, samples)
@@ -48,33 +53,38 @@ class ConditionalInfilling(WordEdit):
         self.target = None if target is None else label_index(target, self.classifier.labels)
         self.editor = load_editor(editor, self.classifier, base).to(current_device())
         self.editor_name = f"{self.editor.name}({'fitted' if self.editor.fitted else 'untuned'})"
-        self._word_scores = {rough: WordScores(self.classifier, rough) for rough in (False, True)}
+        self.proposer = InfillingProposer(self.editor, WordScores(self.classifier), self.sampling)
+        self.examples = (
+            self.editor.examples
+            if examples is None
+            else labelled_examples(examples, self.classifier)
+        )
 
     def word_scores(self, document: Document) -> WordScores:
-        """Rough ones for a long text, which asks about thousands of words."""
-        return self._word_scores[is_long(document)]
+        """A function from words to the classifier's logits for each of them alone."""
+        return self.proposer.alone
 
     def steering(
         self, document: Document, source: int, target: int, last_resort: bool = False
     ) -> Steering:
-        """A last resort looks further down the editor's list, and trusts the classifier more."""
-        # One word alone means nothing to a classifier of pairs.
-        wanted = last_resort or not self.editor.fitted or is_long(document)
-        by_classifier = wanted and len(document.fields) == 1
-        top_k, force = (6 * self.sampling.top_k, 2.0) if last_resort else (self.sampling.top_k, 1.0)
-        alone = self.word_scores(document) if by_classifier else None
-        return Steering(self.editor, alone, source, target, top_k, force)
+        """What ranks the editor's words at a mask, for a flip from `source` to `target`."""
+        return self.proposer.steering(source, target, len(document.fields) > 1, last_resort)
 
     def replacements(self, text: AttackedText, words: Sequence[int]) -> list[list[str]]:
         document, head = document_of(text), self.classifier.head
         probabilities = self.classifier.probabilities([document_of(root_of(text)).model_input])[0]
         target = head.runner_up(probabilities) if self.target is None else self.target
-        steering = self.steering(document, head.decide(probabilities), target)
-        plans = [Plan((), (Site(word),), self.sampling.samples) for word in words]
-        changes = dict.fromkeys(
-            c for p in propose(steering, document, plans, self.sampling.order) for c in p.changes
+        request = EditRequest(
+            text=document.text,
+            source=head.labels[head.decide(probabilities)],
+            target=head.labels[target],
+            relevance=(1.0,) * len(document.words),
+            editable=frozenset(words),
+            context=("", "") if len(document.fields) > 1 else None,
         )
-        return [[change.new for change in changes if change.word == word] for word in words]
+        plans = [(word_slot(word),) for word in words]
+        filled = self.proposer.fill(request, plans, self.sampling.samples)
+        return [[new for (new,) in ways] for ways in filled]
 
     def extra_repr_keys(self) -> list[str]:
         return ["editor_name", "sampling"]

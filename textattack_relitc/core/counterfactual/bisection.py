@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from textattack_relitc.core.counterfactual.masking import count_for
-from textattack_relitc.core.counterfactual.referee import Found, Referee
+from textattack_relitc.core.counterfactual.referee import Edits, Outcome, Referee
 from textattack_relitc.core.errors import BudgetSpent
-from textattack_relitc.core.text.changes import Changes, changed
 from textattack_relitc.core.text.document import Document, edit_distance
 
 # Draws so many rewrites of the text with those words masked.
-Sample = Callable[[Sequence[int], int], list[Changes]]
+Sample = Callable[[Sequence[int], int], list[Edits]]
 _FIRST_DRAW = 3
 
 
@@ -29,7 +28,7 @@ class Level:
     sample: Sample
     referee: Referee
     undrawn: int
-    closest: Changes | None = None
+    closest: Edits | None = None
 
     def flips(self) -> bool:
         for count in (_FIRST_DRAW, self.undrawn):
@@ -37,15 +36,15 @@ class Level:
                 self._draw(count)
         return self.closest is not None
 
-    def best(self) -> Found:
+    def best(self) -> Outcome:
         """The flip with the lowest edit distance; of equals, the one drawn first."""
         with contextlib.suppress(BudgetSpent):
             self._draw(self.undrawn)
         assert self.closest is not None
-        return Found(self.closest, self.fraction)
+        return Outcome(self.closest, self.fraction)
 
-    def _distance(self, changes: Changes) -> float:
-        return edit_distance(self.document.text, changed(self.document, changes).text)
+    def _distance(self, edits: Edits) -> float:
+        return edit_distance(self.document.text, self.document.apply(edits).text)
 
     def _draw(self, count: int) -> None:
         count = min(count, self.undrawn)
@@ -53,17 +52,17 @@ class Level:
         drawn = self.sample(self.words, count) if count else []
         if self.closest is not None:
             bound = self._distance(self.closest)
-            drawn = [changes for changes in drawn if self._distance(changes) < bound]
+            drawn = [edits for edits in drawn if self._distance(edits) < bound]
         drawn.sort(key=self._distance)
-        for changes, verdict in zip(drawn, self.referee(drawn), strict=True):
+        for edits, verdict in zip(drawn, self.referee(drawn), strict=True):
             if verdict and verdict.reached:
-                self.closest = changes
+                self.closest = edits
                 return
 
 
 def bisect(
     level_at: Callable[[float, int], Level], words: int, max_fraction: float, levels: int
-) -> Found | None:
+) -> Outcome | None:
     """Algorithm 2. `level_at(fraction, count)` masks the `count` most relevant of `words` words."""
     low, high, masked, best = 0.0, max_fraction, 0, None
     with contextlib.suppress(BudgetSpent):

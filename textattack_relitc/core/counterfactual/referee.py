@@ -1,10 +1,12 @@
 """What a search needs to know about a candidate, and what it hands back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from textattack_relitc.core.text.changes import Changes
+from textattack_relitc.core.text.document import Edit
+
+Edits = tuple[Edit, ...]
 
 
 class Verdict(NamedTuple):
@@ -12,12 +14,20 @@ class Verdict(NamedTuple):
     margin: float  # the log-odds of the target class
 
 
-# None for a candidate that a constraint forbids, or that the query budget no longer covers.
-Referee = Callable[[Sequence[Changes]], list[Verdict | None]]
+class Referee(Protocol):
+    """An attack's constraints and goal function, for edits to one text."""
+
+    def __call__(self, candidates: Sequence[Edits]) -> list[Verdict | None]:
+        """None for a candidate that a constraint forbids, or that the budget no longer covers."""
+
+    def allows(self, candidates: Sequence[Edits]) -> list[bool]:
+        """What the constraints say, with no query."""
 
 
 @dataclass(frozen=True)
-class Found:
-    changes: Changes
+class Outcome:
+    """A counterfactual. `convincing` is None if no reader could judge it."""
+
+    edits: Edits
     mask_fraction: float
-    confidence: float = 0.0  # what the search held it to, beyond what the goal asks
+    convincing: float | None = None

@@ -11,7 +11,9 @@ from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.backends.narrowing import logits_at
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.pretrained import max_tokens
+from textattack_relitc.core.models.zero_shot import are_named
 from textattack_relitc.core.text.document import Span
+from textattack_relitc.core.text.language import scripts
 
 Tokens = tuple[int, ...]
 
@@ -22,6 +24,8 @@ class Vocabulary(NamedTuple):
     usable: torch.Tensor  # not special, not half a character
     starts_word: torch.Tensor
     is_word: torch.Tensor  # starts a word and is all letters
+    is_capitalised: torch.Tensor  # "I" aside
+    scripts: list[frozenset[str]]
 
 
 def control_code(label: str) -> str:
@@ -45,6 +49,10 @@ class Editor(torch.nn.Module):
         self.tokenizer = tokenizer
         self.name = name
         self.fitted = fitted
+        self.codes = list(codes)
+        self.examples: dict[str, list[str]] = {}  # by label, the texts that its folder holds
+        self.follows_codes = fitted or are_named([code.rstrip(" :") for code in codes])
+        self._by_scripts: dict[frozenset[str], torch.Tensor] = {}
         self.mask: int = tokenizer.mask_token_id
         framed = tokenizer(tokenizer.mask_token)["input_ids"]
         at = framed.index(self.mask)
@@ -80,14 +88,32 @@ class Editor(torch.nn.Module):
         usable[[t for t in self.tokenizer.all_special_ids if t < len(usable)]] = False
         starts = [p[:1] == " " or not any(map(str.isalnum, p)) for p in pieces]
         is_word = [p[:1] == " " and p[1:].isalpha() for p in pieces]
-        return Vocabulary(usable, usable & torch.tensor(starts), usable & torch.tensor(is_word))
+        return Vocabulary(
+            usable,
+            usable & torch.tensor(starts),
+            usable & torch.tensor(is_word),
+            torch.tensor([p != p.lower() and p != " I" for p in pieces]),
+            list(map(scripts, pieces)),
+        )
 
-    def tokenize(self, text: str) -> tuple[list[int], list[Span]]:
-        """A text's body, and each token's span."""
-        tokens = self._ids(" " + text)
+    def words_in(self, own: frozenset[str], label: int) -> torch.Tensor:
+        """The whole words that it may write, in these scripts, for a class."""
+        if own not in self._by_scripts:
+            in_script = torch.tensor([not own or each <= own for each in self.vocabulary.scripts])
+            self._by_scripts[own] = self.vocabulary.is_word & in_script
+        allowed = self._by_scripts[own].clone()
+        name = self.codes[label].rstrip(" :")
+        if not self.fitted and " " not in name:  # it would copy "negative" into the text
+            allowed[self.tokenize(name)[0] + self.tokenize(name.title())[0]] = False
+        return allowed
+
+    def tokenize(self, text: str, spaced: bool = True) -> tuple[list[int], list[Span]]:
+        """A text's body, and each token's span. Unless `spaced`, no space stands before it."""
+        shift = int(spaced and bool(text))
+        tokens = self._ids(" " * shift + text)
         ids = [self.tokenizer.unk_token_id if t == self.mask else t for t in tokens["input_ids"]]
         return ids, [
-            (max(0, start - 1), max(0, end - 1)) for start, end in tokens["offset_mapping"]
+            (max(0, start - shift), max(0, end - shift)) for start, end in tokens["offset_mapping"]
         ]
 
     def spell(self, tokens: Sequence[int]) -> str:

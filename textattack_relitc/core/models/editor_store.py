@@ -19,8 +19,10 @@ from textattack_relitc.core.models.pretrained import (
 )
 
 CARD = "relitc_editor.json"
+EXAMPLES = "relitc_examples.json"
 FORMAT = 1
-DEFAULT_BASE = "distilbert/distilbert-base-uncased"
+DEFAULT_BASE = "distilbert/distilbert-base-uncased"  # of the transformations
+EDITOR_BASE = "answerdotai/ModernBERT-base"  # of `relitc` and of `fit`
 PAPER_BASE = "google-bert/bert-base-uncased"
 
 
@@ -47,14 +49,20 @@ def read_card(path: Path) -> Card:
     raise InputError(f"{path} has format {version!r}; this release reads {FORMAT}. Upgrade it.")
 
 
-def save_editor(editor: Editor, card: Card, folder: Path) -> None:
-    """Write beside `folder`, then rename: the folder is whole or it is not there."""
+def save_editor(editor: Editor, card: Card, examples: list[list[str]], folder: Path) -> None:
+    """Write beside `folder`, then rename: the folder is whole or it is not there.
+
+    `examples` holds the training texts of each class that the folder keeps.
+    """
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder.parent) as scratch:
         staged = Path(scratch) / "editor"
         editor.model.save_pretrained(staged, safe_serialization=True)
         editor.tokenizer.save_pretrained(staged)
         (staged / CARD).write_text(json.dumps({"format": FORMAT, **asdict(card)}, indent=2))
+        if any(examples):
+            by_label = dict(zip(card.labels, examples, strict=True))
+            (staged / EXAMPLES).write_text(json.dumps(by_label, indent=2))
         for weights in staged.glob("*.safetensors"):
             shutil.copymode(staged / CARD, weights)
         if folder.exists():
@@ -67,7 +75,7 @@ def cached_editors(classifier: Classifier) -> Path:
 
 
 def load_editor(
-    choice: str | Path | None, classifier: Classifier, untuned: str = DEFAULT_BASE
+    choice: str | Path | None, classifier: Classifier, untuned: str = DEFAULT_BASE, needs_card: bool = False
 ) -> Editor:
     """The editor named; else the newest that was fitted to this classifier; else `untuned`."""
     if choice is None:
@@ -76,8 +84,13 @@ def load_editor(
         choice = newest.parent if newest else "untuned"
     source = untuned if choice == "untuned" else str(choice)
     model, tokenizer = load_pretrained(source, "masked language model")
-    card = _card_of(source)
-    codes = _codes(card, classifier, source) if card else list(map(control_code, classifier.labels))
+    card = read_card(path) if (path := _file_of(source, CARD)) else None
+    if needs_card and not card:
+        raise InputError(f"{source} has no {CARD}.")
+    labels = _own_labels(card, classifier, source) if card else []
+    codes = list(map(control_code, classifier.labels))
+    if card:
+        codes = [card.control_codes[card.labels.index(label)] for label in labels]
     name = f"{short_name(source)}@{weights_fingerprint(model)}"
     if card:
         log.info("Editor: %s, fitted to %s.", source, card.classifier)
@@ -85,31 +98,45 @@ def load_editor(
         log.info(
             "Editor: %s, untuned. `textattack-relitc fit` makes one whose edits are better.", source
         )
-    return Editor(model, tokenizer, codes, name, fitted=card is not None)
+    editor = Editor(model, tokenizer, codes, name, fitted=card is not None)
+    if card and (path := _file_of(source, EXAMPLES)):
+        stored = _read_examples(path)
+        editor.examples = {
+            now: stored.get(own, []) for now, own in zip(classifier.labels, labels, strict=True)
+        }
+    return editor
 
 
-def _card_of(source: str) -> Card | None:
+def _file_of(source: str, name: str) -> Path | None:
     from transformers.utils import cached_file
 
     path = cached_file(
         source,
-        CARD,
+        name,
         _raise_exceptions_for_gated_repo=False,
         _raise_exceptions_for_missing_entries=False,
         _raise_exceptions_for_connection_errors=False,
     )
-    return read_card(Path(path)) if path else None
+    return Path(path) if path else None
 
 
-def _codes(card: Card, classifier: Classifier, source: str) -> list[str]:
-    """The card's control codes, in the order of the classifier's classes."""
+def _read_examples(path: Path) -> dict[str, list[str]]:
+    try:
+        stored = json.loads(path.read_text(encoding="utf-8"))
+        return {label: list(map(str, texts)) for label, texts in stored.items()}
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is damaged ({error!r}). Delete it, or fit again.") from error
+
+
+def _own_labels(card: Card, classifier: Classifier, source: str) -> list[str]:
+    """The card's labels, in the order of the classifier's classes."""
     if card.classifier_fingerprint == classifier.fingerprint:
-        return card.control_codes  # the same classes, whatever names `fit` was given for them
-    codes = dict(zip(map(str.lower, card.labels), card.control_codes, strict=True))
-    if set(codes) != set(map(str.lower, classifier.labels)):
+        return card.labels  # the same classes, whatever names `fit` was given for them
+    own = {label.lower(): label for label in card.labels}
+    if set(own) != set(map(str.lower, classifier.labels)):
         raise InputError(
             f"The editor {source} was fitted for the labels {', '.join(card.labels)}, but the "
             f"classifier has {', '.join(classifier.labels)}. Fit an editor to this classifier."
         )
     log.warning("The editor %s was fitted to another classifier, %s.", source, card.classifier)
-    return [codes[label.lower()] for label in classifier.labels]
+    return [own[label.lower()] for label in classifier.labels]

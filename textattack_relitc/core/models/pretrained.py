@@ -11,6 +11,7 @@ from textattack_relitc.core.errors import InputError, first_line
 _KINDS = {
     "text classifier": "AutoModelForSequenceClassification",
     "masked language model": "AutoModelForMaskedLM",
+    "causal language model": "AutoModelForCausalLM",
 }
 
 

@@ -19,6 +19,7 @@ from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.editor import Editor
 from textattack_relitc.core.text.document import WORD, Document
+from textattack_relitc.core.text.sentences import as_written
 from textattack_relitc.core.training.settings import FitSettings
 
 MIN_TEXTS = 20
@@ -100,6 +101,8 @@ def label_texts(
     texts = [
         p for document in documents for p in passages(document, settings.passage_words) if p.words
     ]
+    if settings.detokenize:
+        texts = [Document(tuple(map(as_written, text.fields))) for text in texts]
     if len(texts) < MIN_TEXTS:
         raise InputError(
             f"Too few texts to fit an editor: {len(texts)}, and {MIN_TEXTS} are needed."

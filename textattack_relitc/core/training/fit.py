@@ -12,11 +12,12 @@ import torch
 import transformers
 
 from textattack_relitc.core.attribution import Explainer
+from textattack_relitc.core.counterfactual.proposers.borrowing import lendable
 from textattack_relitc.core.environment import cache_folder, digest, log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.editor import Editor, control_code
-from textattack_relitc.core.models.editor_store import CARD, Card, cached_editors, save_editor
+from textattack_relitc.core.models.editor_store import Card, cached_editors, load_editor, save_editor
 from textattack_relitc.core.models.pretrained import load_pretrained, short_name
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training.examples import Mapper, Ranker, label_texts, rank_words
@@ -46,14 +47,20 @@ def fit(
         settings.max_tokens,
         settings.passage_words,
         settings.balance,
+        settings.detokenize,
         settings.seed,
     )
     data = digest([d.fields for d in usable], classifier.fingerprint, explainer, choice)
-    name = digest(data, classifier.labels, settings)
+    name = digest(data, classifier.labels, dataclasses.asdict(settings))
     folder = output or cached_editors(classifier) / name
-    if output is None and (folder / CARD).exists():
-        log.info("The cache already has an editor for these texts and settings.")
-        return folder
+    if output is None and folder.exists():
+        try:
+            load_editor(folder, classifier, needs_card=True)
+            log.info("The cache already has an editor for these texts and settings.")
+            return folder
+        except InputError as damage:
+            log.warning("Replacing a cached editor: %s", damage)
+            shutil.rmtree(folder)
     _check_free(folder)
 
     transformers.set_seed(settings.seed)
@@ -82,7 +89,14 @@ def fit(
                 time.time(),
                 training,
             )
-            save_editor(editor, card, folder)
+            kept = labelled if settings.keep_examples else []
+            texts = [
+                lendable(text.text for text, own in kept if own == label and len(text.fields) == 1)
+                for label in range(len(classifier.labels))
+            ]
+            save_editor(editor, card, texts, folder)
+            if any(texts):
+                log.info("The folder holds training sentences to borrow from; see --no-examples.")
             shutil.rmtree(work / name)
     except filelock.Timeout as error:
         raise InputError("Another fit of this classifier to these texts is running.") from error

@@ -6,17 +6,17 @@ from typing import Any
 
 from textattack_relitc.core.environment import DEFAULT_SEED
 from textattack_relitc.core.errors import check_choice, check_count, check_range
-from textattack_relitc.core.models.editor_store import DEFAULT_BASE, PAPER_BASE
+from textattack_relitc.core.models.editor_store import EDITOR_BASE, PAPER_BASE
 
 CPU_TOKENS = 56_000
 
 
 @dataclass(frozen=True)
 class FitSettings:
-    base: str = DEFAULT_BASE
-    epochs: int = 2
-    batch_size: int = 32
-    learning_rate: float = 2e-4
+    base: str = EDITOR_BASE
+    epochs: int = 1
+    batch_size: int = 16
+    learning_rate: float = 1e-4
     warmup_share: float = 0.06
     weight_decay: float = 0.01
     validation_share: float = 0.04
@@ -26,6 +26,9 @@ class FitSettings:
     passage_words: int = 40  # longer texts are cut into passages; 0 keeps them whole
     balance: bool = True
     freeze_embeddings: bool = True
+    frozen_layers: float = 0.5  # the share of the layers, from the input up, that is not trained
+    detokenize: bool = True  # learn from "I didn't." where a corpus has "i did n't ."
+    keep_examples: bool = True  # store training texts in the folder, to borrow from
     seed: int = DEFAULT_SEED
 
     def __post_init__(self) -> None:
@@ -33,7 +36,7 @@ class FitSettings:
             check_count(name, getattr(self, name))
         for name in ("max_tokens", "passage_words", "seed"):
             check_count(name, getattr(self, name), least=0)
-        for name in ("learning_rate", "warmup_share", "weight_decay"):
+        for name in ("learning_rate", "warmup_share", "weight_decay", "frozen_layers"):
             check_range(name, getattr(self, name), 0, 1)
         check_range("validation_share", self.validation_share, 0, 0.5)
 
@@ -50,6 +53,9 @@ _PAPER = FitSettings(
     passage_words=0,
     balance=False,
     freeze_embeddings=False,
+    frozen_layers=0.0,
+    detokenize=False,
+    keep_examples=False,
 )
 
 

@@ -98,7 +98,7 @@ def train(
     validation = [to_row(editor, e, chance.uniform(*MASKED_SHARE)) for e in examples[:held_out]]
     rest = balanced(examples[held_out:]) if settings.balance else examples[held_out:]
     rows = [row for example in rest if (row := to_row(editor, example)).words]
-    editor.model.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
+    _freeze(editor.model, settings)
 
     trainer = _EditorTrainer(
         editor.model,
@@ -119,6 +119,16 @@ def train(
     trainer.train(resume_from_checkpoint=str(last) if last else None)
     editor.eval()
     return float(trainer.state.best_metric)
+
+
+def _freeze(model: Any, settings: FitSettings) -> None:
+    """No gradient has to reach the frozen layers, which saves a third of the time."""
+    stacks = [module for module in model.modules() if isinstance(module, torch.nn.ModuleList)]
+    layers = max(stacks, key=len, default=torch.nn.ModuleList())
+    if frozen := int(settings.frozen_layers * len(layers)):
+        layers[:frozen].requires_grad_(False)
+        getattr(model.base_model, "embeddings", layers[0]).requires_grad_(False)
+    model.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
 
 
 def _is_whole(state: Path) -> bool:

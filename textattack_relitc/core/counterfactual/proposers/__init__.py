@@ -1,0 +1,1 @@
+"""The proposers that the default search starts with."""

@@ -1,0 +1,1 @@
+"""The readers that the default search starts with."""

@@ -1,0 +1,33 @@
+"""Does the edit keep the rest?"""
+
+import math
+from collections.abc import Sequence
+
+from textattack_relitc.core.counterfactual.interfaces import Candidate, EditRequest, Reader
+from textattack_relitc.core.counterfactual.proposers.spans import EVIDENCE
+from textattack_relitc.core.text.document import WORD
+from textattack_relitc.core.text.language import FUNCTION_WORDS
+
+_LOSS = 0.5  # for losing words that had nothing to do with the label, by the root of their share
+
+
+class ContentReader(Reader):
+    """Prefers edits that keep the words which are no evidence for the old label.
+
+    Without it, a language model's taste for common words turns a restaurant into a film.
+    """
+
+    estimates_convincing = False
+
+    def read(self, request: EditRequest, candidates: Sequence[Candidate]) -> list[float]:
+        subject = {
+            word: 1 - weight / EVIDENCE
+            for word, weight in zip(map(str.lower, request.words), request.relevance, strict=True)
+            if weight < EVIDENCE and word not in FUNCTION_WORDS
+        }
+        scores = []
+        for candidate in candidates:
+            kept = set(WORD.findall(candidate.text.lower()))
+            lost = sum(weight for word, weight in subject.items() if word not in kept)
+            scores.append(math.exp(-_LOSS * lost / math.sqrt(max(1, len(subject)))))
+        return scores

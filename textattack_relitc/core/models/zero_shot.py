@@ -1,0 +1,70 @@
+"""A second opinion on labels, from an NLI model that knows them only by their names."""
+
+import re
+from collections.abc import Sequence
+
+import torch
+
+from textattack_relitc.core.backends.compute import by_length, half_precision, token_budget
+from textattack_relitc.core.backends.kernels import fast_linear
+from textattack_relitc.core.backends.positions import near_positions_only
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.models.memory import Memory
+from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, short_name
+from textattack_relitc.core.text.sentences import as_written
+
+LABEL_MODEL = "cross-encoder/nli-deberta-v3-small"
+HYPOTHESIS = "This is {}."
+_NAMELESS = re.compile(r"(not )?(label|class)?[\W_]*[\d.]*|.|true|false|yes|no", re.IGNORECASE)
+_ABBREVIATED = {"pos": "positive", "neg": "negative", "neu": "neutral"}
+
+
+def are_named(labels: Sequence[str]) -> bool:
+    """Whether the labels say what their classes are, which `LABEL_0`, `1` and `yes` do not."""
+    return not any(_NAMELESS.fullmatch(label) for label in labels)
+
+
+def in_words(label: str) -> str:
+    name = " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", label).lower().split())
+    return _ABBREVIATED.get(name, name)
+
+
+class ZeroShot(torch.nn.Module):
+    def __init__(self, name: str, hypothesis: str = HYPOTHESIS) -> None:
+        super().__init__()
+        if not isinstance(hypothesis, str) or "{}" not in hypothesis:
+            raise InputError(f"The hypothesis needs {{}} for the label's name: {hypothesis!r}.")
+        self.model, self.tokenizer = load_pretrained(name, "text classifier")
+        self.name, self.hypothesis = short_name(name), hypothesis
+        columns = {label.lower(): column for column, label in self.model.config.id2label.items()}
+        if not {"entailment", "contradiction"} <= set(columns):
+            raise InputError(f"{name} is no NLI model: its labels are {', '.join(columns)}.")
+        self._columns = columns["entailment"], columns["contradiction"]
+        self._memory: Memory[tuple[str, str], float] = Memory(50_000)
+
+    def log_odds(self, texts: Sequence[str], label: str, against: str) -> list[float]:
+        """For each text, how much more it supports `label` than `against`."""
+        pairs = [(as_written(text), name) for name in (label, against) for text in texts]
+        support = self._memory.recall(pairs, self._support)
+        return [own - other for own, other in zip(support, support[len(texts) :], strict=False)]
+
+    def _support(self, pairs: list[tuple[str, str]]) -> list[float]:
+        device, (entailment, contradiction) = self.model.device, self._columns
+        encoded = self.tokenizer(
+            [text for text, _ in pairs],
+            [self.hypothesis.replace("{}", in_words(label)) for _, label in pairs],
+            truncation=True,
+            max_length=max_tokens(self.model, self.tokenizer),
+        )
+
+        def run(rows: list[int]) -> list[float]:
+            batch = {key: [values[row] for row in rows] for key, values in encoded.items()}
+            inputs = self.tokenizer.pad(batch, return_tensors="pt").to(device)
+            near = near_positions_only(self.model, inputs.input_ids.shape[1])
+            with torch.no_grad(), near, half_precision(device), fast_linear(device, rough=True):
+                logits = self.model(**inputs).logits.float()
+            return (logits[:, entailment] - logits[:, contradiction]).round(decimals=2).tolist()
+
+        self.tokenizer.deprecation_warnings["Asking-to-pad-a-fast-tokenizer"] = True
+        lengths = list(map(len, encoded["input_ids"]))
+        return by_length(run, range(len(pairs)), lengths, token_budget(device))
