@@ -1,48 +1,57 @@
-"""Finding out how a text file is encoded."""
+"""The encoding of a text file."""
 
 import codecs
-import itertools
 from pathlib import Path
+
+import charset_normalizer
 
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+# Nearly any bytes pass for UTF-16 with no byte-order mark, so only zero bytes admit it.
+_WITH_ZERO_BYTES = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+_WITHOUT = ["utf_16", "cp1252"]
+_ADVICE = "Name its encoding with --encoding, or save it as UTF-8."
 _BLOCK = 1 << 20
 
 
-def encoding_of(path: Path, stated: str | None = None) -> str:
-    """An encoding in which the whole file reads. A guess is always announced."""
-    with path.open("rb") as file:
-        start = file.read(_BLOCK)
-    certain = stated or next((name for mark, name in _MARKS if start.startswith(mark)), None)
-    if certain is None and 4 * start.count(0) > len(start):
-        certain = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-    if certain is None and 0 in start:
-        raise InputError(f"{path} is not a text file: it holds zero bytes.")
+def encoding_of(path: Path, name: str, stated: str | None = None) -> str:
+    """The stated encoding or UTF-8, if the whole file reads in it; else an announced guess."""
     try:
-        problem = _undecodable(path, certain or "utf-8")
+        encoding = codecs.lookup(stated or "utf-8").name
     except LookupError as error:
         raise InputError(f"Unknown encoding {stated!r}.") from error
-    if problem is None:
-        return "utf-8-sig" if codecs.lookup(certain or "utf-8").name == "utf-8" else str(certain)
-    if certain:
-        raise InputError(f"{path} is not valid {certain}: {problem}.")
-    return _guess(path, start, problem)
+    if (fault := _fault(path, encoding, allow_zeros=bool(stated))) is None:
+        return "utf-8-sig" if encoding == "utf-8" else encoding
+    if stated:
+        raise InputError(f"{name} is not valid {stated}: {fault}.")
+    content = path.read_bytes()
+    guess = charset_normalizer.from_bytes(
+        content, cp_isolation=_WITH_ZERO_BYTES if 0 in content else _WITHOUT, threshold=0.5
+    ).best()
+    if guess is None or "\0" in str(guess):
+        raise InputError(f"{name} is not UTF-8 text: {fault}. {_ADVICE}")
+    if not guess.bom:
+        log.warning(
+            "%s is not UTF-8 (%s), and is read as %s. If that is wrong: %s",
+            name,
+            fault,
+            guess.encoding.replace("cp", "Windows-"),
+            _ADVICE,
+        )
+    return guess.encoding
 
 
-def _undecodable(path: Path, encoding: str) -> str | None:
+def _fault(path: Path, encoding: str, allow_zeros: bool) -> str | None:
+    """Where the file first fails to be text in this encoding."""
     decoder, line = codecs.getincrementaldecoder(encoding)(), 1
     with path.open("rb") as file:
         try:
             while block := file.read(_BLOCK):
-                line += decoder.decode(block).count("\n")
+                text, zero, _ = decoder.decode(block).partition("\0")
+                line += text.count("\n")
+                if zero and not allow_zeros:
+                    return f"line {line} has a zero byte"
             decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
             line += error.object[: error.start].count(b"\n")
@@ -50,28 +59,3 @@ def _undecodable(path: Path, encoding: str) -> str | None:
         except UnicodeError as error:
             return str(error)
     return None
-
-
-def _guess(path: Path, start: bytes, problem: str) -> str:
-    advice = "Name its encoding with --encoding, or save it as UTF-8."
-    lenient = start.decode("utf-8", "replace")
-    broken = lenient.count("\ufffd")
-    if sum(not character.isascii() for character in lenient) > 2 * broken:
-        raise InputError(f"{path} is mostly UTF-8, but {problem}. Repair that line.")
-    # Western text has accented letters one or two at a time; other scripts come in long runs.
-    runs = [
-        len(list(run)) for high, run in itertools.groupby(start, lambda byte: byte > 127) if high
-    ]
-    if sum(runs) <= 1.5 * len(runs) and _undecodable(path, "cp1252") is None:
-        log.warning(
-            "%s is not UTF-8 (%s), and is read as Windows-1252. If that is wrong: %s",
-            path,
-            problem,
-            advice,
-        )
-        return "cp1252"
-    import charset_normalizer
-
-    best = charset_normalizer.from_bytes(start).best()
-    hint = f" It may be {best.encoding}." if best else ""
-    raise InputError(f"{path} is not UTF-8: {problem}.{hint} {advice}")

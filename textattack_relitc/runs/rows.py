@@ -5,8 +5,12 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results.records import Text
+from textattack_relitc.runs.columns import has_columns, is_bookkeeping, listed, own_names
+
+_PAIR = ("text", "text_pair")
 
 
 class Row(NamedTuple):
@@ -31,16 +35,40 @@ def rows_of(texts: Any) -> list[Row]:
 
 def _fields(value: Any, position: int) -> dict[str, str]:
     if isinstance(value, tuple | list) and len(value) == 2:
-        value = {"text": value[0], "text_pair": value[1]}
-    fields = dict(value) if isinstance(value, Mapping) else {"text": value}
-    # None and NaN are how tables spell an empty cell.
-    fields = {
-        name: "" if v is None or (isinstance(v, float) and v != v) else v
-        for name, v in fields.items()
-    }
-    if len(fields) not in (1, 2) or not all(isinstance(text, str) for text in fields.values()):
+        value = dict(zip(_PAIR, value, strict=True))
+    given = _texts_of(value, position) if isinstance(value, Mapping) else {"text": value}
+    fields = {name: "" if _is_missing(text) else text for name, text in given.items()}
+    if not fields or not all(isinstance(text, str) for text in fields.values()):
         raise InputError(f"Row {position} is neither a string nor a pair of strings: {value!r:.80}")
     return fields
+
+
+def _texts_of(row: Mapping[Any, Any], position: int) -> dict[str, Any]:
+    """The text or the pair in a dict, which may also hold an id, a label and other columns."""
+    keys = [key for key in row if not is_bookkeeping(str(key))]
+    if len(row) == 1:
+        keys = list(row)
+    elif len(keys) > 2 or not keys:
+        names = list(map(str, row))
+        wanted = _PAIR if has_columns(names, _PAIR) else ()
+        if not has_columns(names, wanted):
+            raise InputError(
+                f"Cannot tell the text among the keys of row {position}: {listed(names)}. "
+                "Pass only the text, or the pair."
+            )
+        keys = list(own_names(f"Row {position}", names, wanted).values())
+    if len(keys) < len(row):
+        warn_once(f"Of each dict, only {' and '.join(map(repr, keys))} is read.")
+    return {key: row[key] for key in keys}
+
+
+def _is_missing(value: Any) -> bool:
+    """None, NaN, NaT and pandas' NA are how tables spell an empty cell."""
+    if isinstance(value, str):
+        return False
+    import pandas
+
+    return bool(pandas.api.types.is_scalar(value) and pandas.isna(value))
 
 
 def select(

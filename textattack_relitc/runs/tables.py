@@ -1,7 +1,6 @@
 """Reading texts from files, standard input and Hugging Face data sets, one row at a time."""
 
 import functools
-import json
 import shutil
 import sys
 import tempfile
@@ -11,20 +10,18 @@ from typing import Any
 
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError, check_choice, first_line
-from textattack_relitc.runs.columns import find_header, match, no_such_column
+from textattack_relitc.runs import attack_logs
+from textattack_relitc.runs.archives import PACKED, unpack
+from textattack_relitc.runs.columns import has_columns, is_bookkeeping, own_names
 from textattack_relitc.runs.decoding import encoding_of
-from textattack_relitc.runs.delimited import Delimited
+from textattack_relitc.runs.delimited import open_delimited, top_rows
+from textattack_relitc.runs.headers import HEADER_SEARCH
+from textattack_relitc.runs.json_rows import open_json
 from textattack_relitc.runs.rows import Row
+from textattack_relitc.runs.workbooks import open_workbook
 
-FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "txt")
-_ALIASES = {
-    "tab": "tsv",
-    "json": "jsonl",
-    "ndjson": "jsonl",
-    "pq": "parquet",
-    "xlsm": "xlsx",
-    "text": "txt",
-}
+FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx", "xls", "ods", "txt")
+_ALIASES = {"tab": "tsv", "ndjson": "jsonl", "pq": "parquet", "xlsm": "xlsx", "text": "txt"}
 
 Cells = Iterable[Mapping[str, Any]]
 
@@ -45,12 +42,13 @@ class Table:
     ) -> None:
         self.name = "Standard input" if source == "-" else source
         self.wanted = list(columns)
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
         try:
             self._read = self._open(source, kind, encoding, split)
             self.total = sum(1 for _ in self)
         except InputError:
             raise
-        except Exception as error:  # zipfile, openpyxl, pyarrow and datasets each raise their own
+        except Exception as error:  # each format's library raises its own
             cause = getattr(error, "strerror", None) or first_line(error)
             raise InputError(f"Cannot read {self.name}: {cause}") from error
         if not self.total:
@@ -79,123 +77,70 @@ class Table:
     ) -> Callable[[], Cells]:
         if source.startswith("hf:"):
             return self._dataset(source.removeprefix("hf:"), split)
-        path = Path(source)
-        if source == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
-            kind = kind or ("csv" if self.wanted else "txt")
-            path = self._spool(source, kind)
-        if not path.is_file():
-            hint = (
-                "It is a folder."
-                if path.is_dir()
-                else "For a Hugging Face data set, write hf:NAME."
-            )
-            raise InputError(f"There is no file {source}. {hint}")
-        suffix = path.suffix.lower().lstrip(".")
+        path, suffix = self._plain_file(source)
         kind = kind or _ALIASES.get(suffix, suffix)
         check_choice(f"format (see --format) of {self.name}:", kind, FORMATS)
         if kind == "parquet":
             return functools.partial(self._parquet, path)
-        if kind == "xlsx":
-            return self._workbook(path)
-        encoding = encoding_of(path, encoding)
-        if kind == "jsonl":
-            return functools.partial(self._json_lines, path, encoding)
+        if kind in ("xlsx", "xls", "ods"):
+            return open_workbook(path, self.name, kind, self.wanted)
+        encoding = encoding_of(path, self.name, encoding)
+        if kind in ("json", "jsonl"):
+            return open_json(path, self.name, encoding, self.wanted, split, lines=kind == "jsonl")
         if kind == "txt" and not self.wanted and not self._is_tabbed_table(path, encoding):
             return functools.partial(self._lines, path, encoding)
-        return Delimited(path, self.name, encoding, self.wanted).__iter__
+        likeliest = "\t" if kind == "tsv" else ","
+        rows = open_delimited(path, self.name, encoding, self.wanted, likeliest)
+        if not attack_logs.is_log(rows.header.names):
+            return rows.__iter__
+        log.info("%s is a log of TextAttack's, and is read without its [[ ]] marks.", self.name)
+        return lambda: ({k: attack_logs.unmarked(v) for k, v in row.items()} for row in rows)
 
-    def _spool(self, source: str, kind: str) -> Path:
-        """A pipe reads only once, so it is copied to a file that lives as long as the table."""
+    def _plain_file(self, source: str) -> tuple[Path, str]:
+        """A file that is not packed and can be read many times, and the suffix of its format."""
+        path = Path(source)
+        if source == "-" or (path.exists() and not path.is_file() and not path.is_dir()):
+            opened = sys.stdin.fileno() if source == "-" else source
+            path = self._scratch_file()
+            with path.open("wb") as copy, open(opened, "rb", closefd=source != "-") as pipe:
+                shutil.copyfileobj(pipe, copy)
+            return path, "csv" if self.wanted else "txt"
+        if path.is_dir():
+            raise InputError(f"There is no file {source}. It is a folder.")
+        if not path.is_file():
+            raise InputError(
+                f"There is no file {source}. For a Hugging Face data set, write hf:NAME."
+            )
+        if path.suffix.lower() in PACKED:
+            path = self._scratch_file()
+            source = unpack(Path(source), path)
+        return path, Path(source).suffix.lower().lstrip(".")
+
+    def _scratch_file(self) -> Path:
+        """It lives as long as the table."""
         self._scratch = tempfile.TemporaryDirectory(prefix="textattack-relitc-")
-        path = Path(self._scratch.name) / f"input.{kind}"
-        with (
-            path.open("wb") as copy,
-            open(
-                sys.stdin.fileno() if source == "-" else source, "rb", closefd=source != "-"
-            ) as pipe,
-        ):
-            shutil.copyfileobj(pipe, copy)
-        return path
-
-    def _positions(self, names: Sequence[str]) -> dict[str, str]:
-        """From each wanted column to the source's own name for it."""
-        if not (found := match(names, self.wanted)):
-            raise no_such_column(self.name, names, self.wanted)
-        return {name: names[position] for name, position in found.items()}
+        return Path(self._scratch.name) / "input"
 
     def _is_tabbed_table(self, path: Path, encoding: str) -> bool:
         """Spreadsheets save tables with tabs as .txt."""
-        with path.open(encoding=encoding) as file:
-            cells = file.readline().split("\t")
-        return len(cells) > 1 and match(cells, ()) is not None
+        return any(
+            len(row) > 1 and has_columns(row, ()) and (at == 0 or any(map(is_bookkeeping, row)))
+            for at, row in enumerate(top_rows(path, encoding, "\t")[:HEADER_SEARCH])
+        )
 
     def _lines(self, path: Path, encoding: str) -> Cells:
         with path.open(encoding=encoding) as file:
             yield from ({"text": line.removesuffix("\n")} for line in file if line.strip())
 
-    def _json_lines(self, path: Path, encoding: str) -> Cells:
-        columns = None
-        for number, row in self._json_values(path, encoding):
-            if isinstance(row, str):
-                row = {"text": row}
-            if not isinstance(row, dict):
-                raise InputError(f"Row {number} of {self.name} is not a JSON object.")
-            columns = columns or self._positions(list(row))
-            if missing := [key for key in columns.values() if key not in row]:
-                raise InputError(f"Row {number} of {self.name} has no key {missing[0]!r}.")
-            yield {name: row[key] for name, key in columns.items()}
-
-    def _json_values(self, path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
-        with path.open(encoding=encoding) as file:
-            is_array = file.read(256).lstrip().startswith("[")
-            file.seek(0)
-            for number, line in enumerate([file.read()] if is_array else file, start=1):
-                try:
-                    values = (
-                        json.loads(line) if is_array else [json.loads(line)] if line.strip() else []
-                    )
-                except json.JSONDecodeError as error:
-                    where = (
-                        f"Line {number + error.lineno - 1 if is_array else number} of {self.name}"
-                    )
-                    raise InputError(f"{where} is not JSON: {error.msg}.") from error
-                yield from enumerate(values, start=number)
-
     def _parquet(self, path: Path) -> Cells:
         import pyarrow.parquet
 
         with pyarrow.parquet.ParquetFile(path) as file:
-            columns = self._positions(file.schema_arrow.names)
+            columns = own_names(self.name, file.schema_arrow.names, self.wanted)
             for batch in file.iter_batches(256, columns=list(columns.values())):
                 yield from (
                     {name: row[key] for name, key in columns.items()} for row in batch.to_pylist()
                 )
-
-    def _workbook(self, path: Path) -> Callable[[], Cells]:
-        import openpyxl
-
-        def rows(title: str | None = None) -> Iterator[Any]:
-            with path.open("rb") as file:
-                book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-                if title is None:
-                    yield from (sheet.title for sheet in book.worksheets)
-                    return
-                book[title].reset_dimensions()  # some programs store wrong ones
-                for row in book[title].iter_rows(values_only=True):
-                    yield ["" if value is None else str(value) for value in row]
-
-        titles = list(rows())
-        found = next(((t, h) for t in titles if (h := find_header(rows(t), self.wanted))), None)
-        if found is None:
-            raise no_such_column(self.name, next(rows(titles[0]), []), self.wanted)
-        title, header = found
-        if len(titles) > 1:
-            log.warning("%s has %d sheets; only %r is read.", self.name, len(titles), title)
-        return lambda: (
-            {name: row[at] if at < len(row) else "" for name, at in header.columns.items()}
-            for index, row in enumerate(rows(title))
-            if index > header.row and any(map(str.strip, row))
-        )
 
     def _dataset(self, name: str, split: str | None) -> Callable[[], Cells]:
         import datasets
@@ -209,6 +154,6 @@ class Table:
                 raise InputError(f"Choose a split of {name} with --split: {', '.join(data)}.")
             check_choice("split", split or next(iter(data)), list(data))
             data = data[split or next(iter(data))]
-        columns = self._positions(data.column_names)
+        columns = own_names(self.name, data.column_names, self.wanted)
         data = data.select_columns(list(columns.values()))
         return lambda: ({name: row[key] for name, key in columns.items()} for row in data)
