@@ -13,6 +13,7 @@ import checks
 import pytest
 import ray
 import tiny
+import torch
 from ray.cluster_utils import Cluster
 
 import textattack_relitc as relitc
@@ -28,7 +29,8 @@ def address():
     node = {"num_cpus": 1, "num_gpus": 0, "object_store_memory": 200 * 2**20}
     with kept_private():
         cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
-        cluster.add_node(**node)
+        # A GPU that Ray counts and PyTorch cannot use, as on Apple silicon.
+        cluster.add_node(**node | {"num_gpus": int(not torch.cuda.is_available())})
         assert cluster.address.startswith("127.0.0.1:")
         yield cluster.address
         cluster.shutdown()
@@ -48,7 +50,7 @@ def test_a_killed_worker_costs_no_row_and_workers_need_no_disk(address, model, e
     attack = build_attack("relitc", model, [], None, {"editor": copy, "explainer": explainer})
     shutil.rmtree(copy)
     alone = list(run_attack(attack, rows_of(texts), workers.Workers()))
-    with workers.Workers(2, address) as pool:
+    with workers.Workers(2, address, "cpu") as pool:
         assert len(ray.nodes()) == 2
         spread = list(run_attack(attack, rows_of(texts), pool))
     assert marker.exists()
@@ -57,7 +59,7 @@ def test_a_killed_worker_costs_no_row_and_workers_need_no_disk(address, model, e
     ]
 
 
-def test_input_is_streamed(address):
+def test_input_is_streamed_to_workers_that_need_no_unusable_gpu(address):
     class Echo:
         def __call__(self, item):
             return item
@@ -75,7 +77,7 @@ def test_an_audit_resumes_after_the_driver_dies(address, command, model, data, t
     data.write_text("\n".join(tiny.TEXTS[:80]))
     output = tmp_path / "out.jsonl"
     audit = ["audit", data, "--model", model, "--min-similarity", "0", "--output", output]
-    spread = [*audit, "--ray-address", address, "--quiet"]
+    spread = [*audit, "--ray-address", address, "--device", "cpu", "--quiet"]
     with subprocess.Popen([sys.executable, "-m", "textattack_relitc", *spread]) as run:
         while run.poll() is None and not (output.exists() and output.stat().st_size):
             time.sleep(0.01)

@@ -14,6 +14,12 @@ _AHEAD = 16  # results a worker may finish ahead of the one that is due
 _RETRIES = 3
 
 
+def _has_cuda() -> bool:
+    import torch
+
+    return torch.cuda.is_available()
+
+
 class _Worker:
     """Holds the job, models and all, for as long as its process lives."""
 
@@ -71,14 +77,26 @@ class Workers:
             for actor in actors:
                 self.ray.kill(actor)
 
+    def _usable(self, gpus: int) -> int:
+        """Ray counts any maker's GPU, Apple's too, whether or not PyTorch was built for it."""
+        if self.device == "cpu":
+            return 0
+        is_local = self.address is None and len(self.ray.nodes()) == 1
+        if gpus and (
+            _has_cuda()
+            if is_local
+            else self.ray.get(self.ray.remote(num_cpus=0, num_gpus=1)(_has_cuda).remote())
+        ):
+            return gpus
+        if gpus or self.device is not None:
+            log.warning("The workers run on CPUs: their PyTorch finds no CUDA device.")
+        return 0
+
     def _start(self, job: Any) -> list[Any]:
         import torch
 
         resources = self.ray.cluster_resources()
-        cores, gpus = (
-            int(resources.get("CPU", 0)),
-            int(resources.get("GPU", 0)) * (self.device != "cpu"),
-        )
+        cores, gpus = int(resources.get("CPU", 0)), self._usable(int(resources.get("GPU", 0)))
         room = min(gpus, cores) or cores
         count = self.count or room
         if not 0 < count <= room:
