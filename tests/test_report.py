@@ -107,3 +107,16 @@ def test_what_is_no_results_file_is_refused(command, tmp_path, line, cause):
     (tmp_path / "a.jsonl").write_text(line)
     status, printed = command("report", tmp_path / "a.jsonl", "--output", tmp_path / "a.html")
     assert status == 2 and cause in printed
+
+
+def test_only_a_last_line_may_be_cut_short(command, records, tmp_path, caplog):
+    path = saved(records, tmp_path / "a.jsonl")
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-1])
+    assert len(relitc.read_records(path)) == 5 and "cut short" not in caplog.text
+    path.write_bytes(whole[:-50])
+    assert command("report", path, "--output", tmp_path / "a.csv")[0] == 0
+    assert len(relitc.read_records(path)) == 4 and "cut short" in caplog.text
+    path.write_bytes(whole[:-50] + b"\n" + whole)
+    with pytest.raises(relitc.InputError, match="Line 5"):
+        relitc.read_records(path)

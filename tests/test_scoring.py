@@ -98,3 +98,43 @@ def test_score_compares_our_results_with_a_table_of_pairs(command, model, editor
     assert theirs["by_class"]["negative"]["flip_rate"]["mean"] == 0.5
     assert len(figures["runs"][str(ours)]["all"]) == 7
     assert figures["comparisons"][0]["metrics"]["flip_rate"]["win_rate"] == 1
+
+
+@pytest.fixture
+def score(command, tmp_path):
+    def means(path, *flags):
+        metrics = ["--metrics", "flip_rate", "edit_distance", "--overwrite"]
+        status, printed = command("score", path, *flags, *metrics, "--output", tmp_path / "a.json")
+        assert status == 0, printed
+        [figures] = json.loads((tmp_path / "a.json").read_text())["runs"].values()
+        return {metric: value["mean"] for metric, value in figures["all"].items()}
+
+    return means
+
+
+def test_score_asks_the_model_about_our_own_results(score, command, model, tmp_path, caplog):
+    path = tmp_path / "ours.jsonl"
+    # All have the index 0, as in files that were joined.
+    path.write_text("".join(json.dumps(record.to_dict()) + "\n" for record in records_of(PAIRS)))
+    assert score(path)["flip_rate"] == 1
+    assert score(path, "--model", model)["flip_rate"] == pytest.approx(2 / 3)
+    assert "denies 1 flips" in caplog.text
+    path.write_text(path.read_text().replace("counterfactual", "explanation"))
+    status, printed = command("score", path, "--model", model, "--metrics", "flip_rate")
+    assert status == 2 and "Leave out --model" in printed
+
+
+def test_score_reads_textattack_s_log_and_pairs_in_json_lines(score, model, tmp_path):
+    log = tmp_path / "log.csv"
+    header = '"original_text","perturbed_text","result_type"\n'
+    log.write_text(
+        header + "the food was [[awful]],the food was [[great]],Successful\n"
+        "[[bad]] soup,[[good]] soup,Failed\nbad film,bad film,Skipped\n"
+    )
+    assert score(log) == {"edit_distance": 0.25}
+    assert score(log, "--model", model) == {"flip_rate": 0.5, "edit_distance": 0.25}
+    pair = "[[[[Premise]]]]: a b<SPLIT>[[[[Hypothesis]]]]: c [[{}]]"
+    log.write_text(header + f"{pair.format('d')},{pair.format('e')},Successful\n")
+    assert score(log) == {"edit_distance": 0.25}
+    (tmp_path / "pairs.jsonl").write_text('{"text": "a b", "edited": "a c"}\n')
+    assert score(tmp_path / "pairs.jsonl") == {"edit_distance": 0.5}

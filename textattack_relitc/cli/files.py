@@ -5,8 +5,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results.records import Record, read_records
+from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.runs.output import check_output
 
 
@@ -30,6 +32,9 @@ def read_runs(paths: Sequence[str]) -> dict[str, list[Record]]:
     }
     if empty := [name for name, records in runs.items() if not records]:
         raise InputError(f"{empty[0]} has no records.")
+    for name, records in runs.items():
+        for caution in Summary(records).cautions():
+            log.warning("%s: %s", name, caution)
     return runs
 
 

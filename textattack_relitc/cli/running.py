@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,10 +11,10 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from textattack_relitc.cli import arguments
 from textattack_relitc.core.environment import log
-from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.errors import InputError, RunError
 from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.report.terminal import record_text, table
-from textattack_relitc.runs.output import ResultsFile, check_output
+from textattack_relitc.runs.output import ResultsFile, check_output, check_results_name
 from textattack_relitc.runs.rows import Row, rows_of
 from textattack_relitc.runs.workers import Workers
 
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--output", type=Path, metavar="OUT.jsonl", help="write one record a row")
     existing = group.add_mutually_exclusive_group()
     existing.add_argument(
-        "--resume", action="store_true", help="carry on from the records in the output"
+        "--resume", action="store_true", help="carry on, and redo the rows in error"
     )
     existing.add_argument("--overwrite", action="store_true", help="replace the output")
     group.add_argument("--quiet", action="store_true", help="print the summary, but not each row")
@@ -84,6 +85,7 @@ def _input(args: argparse.Namespace) -> tuple[Iterator[Row], int, list[str]]:
 
 def run(args: argparse.Namespace, recipe: str, own_options: Sequence[str]) -> None:
     if args.output:
+        check_results_name(args.output, args.resume)
         remedy = "--resume carries on from it, and --overwrite replaces it"
         check_output(
             args.output,
@@ -95,26 +97,39 @@ def run(args: argparse.Namespace, recipe: str, own_options: Sequence[str]) -> No
         raise InputError("--resume needs --output.")
     rows, total, columns = _input(args)
     console, summary = Console(soft_wrap=True, highlight=False), Summary()
+    retried: dict[int, Row] = {}
     with contextlib.ExitStack() as stack:
         output = stack.enter_context(ResultsFile(args.output)) if args.output else None
         workers = stack.enter_context(Workers(args.workers, args.ray_address, args.device))
         from textattack_relitc.runs.attacks import build_attack, run_attack
+        from textattack_relitc.runs.resuming import resume
 
         options = arguments.options_of(args, [*_OPTIONS, *own_options])
         attack = build_attack(recipe, arguments.model_of(args), columns, args.device, options)
         if output and args.resume:
-            summary = Summary(output.finished(rows, attack.signature))
-            log.info("Resuming after %d rows.", summary.statuses.total())
+            summary, retried = resume(output, rows, attack, options | {"recipe": recipe})
         progress = stack.enter_context(_progress(console))
         bar = progress.add_task("Rows", total=total, completed=summary.statuses.total())
-        for record in stack.enter_context(contextlib.closing(run_attack(attack, rows, workers))):
+        records = run_attack(attack, itertools.chain(retried.values(), rows), workers, retried)
+        for record in stack.enter_context(contextlib.closing(records)):
             if output:
                 output.write(record)
             summary.add(record)
             progress.advance(bar)
             if not args.quiet:
                 console.print(record_text(record))
+    _conclude(console, summary)
+
+
+def _conclude(console: Console, summary: Summary) -> None:
+    if (errors := summary.statuses["error"]) > summary.attempted:
+        raise RunError(
+            f"{errors} of {summary.statuses.total()} rows ended in error, so the run has no "
+            f"result. The last error: {summary.last_error}"
+        )
     console.print(table(summary.rows()))
+    for caution in summary.cautions():
+        log.warning("%s", caution)
 
 
 def _progress(console: Console) -> Progress:

@@ -4,7 +4,6 @@ import argparse
 import dataclasses
 import itertools
 import json
-from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -12,9 +11,10 @@ from rich.console import Console
 from textattack_relitc.cli import arguments, files
 from textattack_relitc.core.environment import VERSION, log
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.results.records import Record, joined
+from textattack_relitc.core.results.records import Record, holds_records, joined
+from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.report.terminal import table
-from textattack_relitc.runs.tables import Table
+from textattack_relitc.runs.edits import read_edits, read_pairs
 
 _DEFAULT_METRICS = ["flip_rate", "edit_distance", "content", "fluency", "mask_fraction"]
 _MODELS = ("content_model", "fluency_model", "judge_model", "judge_template")
@@ -30,13 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--text-column",
-        default="text",
         metavar="NAME",
         help="of a table of pairs or references (text)",
     )
-    parser.add_argument(
-        "--edited-column", default="edited", metavar="NAME", help="of a table of pairs (edited)"
-    )
+    parser.add_argument("--edited-column", metavar="NAME", help="of a table of pairs (edited)")
     parser.add_argument(
         "--references", metavar="DATA", help="people's edits, for BLEU; needs the classifier"
     )
@@ -56,30 +53,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_model(parser, required=False)
 
 
-def _pairs(source: str, *columns: str) -> list[tuple[str, str]]:
-    return [(row.fields[columns[0]], row.fields[columns[1]]) for row in Table(source, columns)]
+def _results(path: str) -> list[Record]:
+    [records] = files.read_runs([path]).values()
+    if len({record.index for record in records}) < len(records):
+        log.warning("%s repeats row numbers, so its rows are numbered anew.", path)
+        return [dataclasses.replace(record, index=index) for index, record in enumerate(records)]
+    return records
 
 
 def run(args: argparse.Namespace) -> None:
     if args.output:
         files.check(args, (".json",))
-    ours = [path for path in args.results if Path(path).suffix.lower() == ".jsonl"]
-    runs = {path: next(iter(files.read_runs([path]).values()))[: args.limit] for path in ours}
+    ours = list(filter(holds_records, args.results))
+    runs = {path: _results(path)[: args.limit] for path in ours}
     pairs = {
-        p: _pairs(p, args.text_column, args.edited_column)[: args.limit]
-        for p in args.results
-        if p not in ours
+        path: read_edits(path, args.text_column, args.edited_column)[: args.limit]
+        for path in args.results
+        if path not in ours
     }
-    human = (
-        _pairs(args.references, args.text_column, args.reference_column) if args.references else []
-    )
+    columns = (args.text_column or "text", args.reference_column)
+    human = read_pairs(args.references, *columns) if args.references else []
     has_model = bool(args.model or args.model_from_file)
     if not has_model and (human or (pairs and args.judge_model is not None)):
         raise InputError(
             "BLEU, and a judge for a table of pairs, need the classifier's labels: give --model."
         )
 
-    from textattack_relitc.core.scoring.pairs import flipping_references, pair_records
+    from textattack_relitc.core.scoring.pairs import flipping_references, rechecked
     from textattack_relitc.core.scoring.scorer import Scorer
     from textattack_relitc.host.classifiers import as_classifier
     from textattack_relitc.host.devices import use_device
@@ -94,7 +94,11 @@ def run(args: argparse.Namespace) -> None:
         else None
     )
     scorer.labels = classifier.labels if classifier else args.labels
-    runs = {path: runs.get(path) or pair_records(pairs[path], classifier) for path in args.results}
+    runs = {path: runs.get(path) or pairs[path] for path in args.results}
+    if classifier:
+        stored, runs = runs, {path: rechecked(runs[path], classifier) for path in runs}
+        for path in ours:
+            _note_denials(path, stored[path], runs[path])
     if classifier and human:
         wanted = {joined(record.text) for records in runs.values() for record in records}
         scorer.references = flipping_references(
@@ -129,6 +133,11 @@ def run(args: argparse.Namespace) -> None:
         files.write(args.output, json.dumps(figures, indent=2, default=dataclasses.asdict))
 
 
+def _note_denials(path: str, stored: list[Record], now: list[Record]) -> None:
+    if denied := sum(was.status != record.status for was, record in zip(stored, now, strict=True)):
+        log.warning("The classifier denies %d flips of %s; they count as failures.", denied, path)
+
+
 def _figures(runs: dict[str, list[Record]], scores: dict[str, Any]) -> dict[str, Any]:
     from textattack_relitc.core.scoring.scorer import compare, estimates
 
@@ -140,6 +149,8 @@ def _figures(runs: dict[str, list[Record]], scores: dict[str, Any]) -> dict[str,
             for name in labels
         }
         figures["runs"][path] = {"all": estimates(scores[path]), "by_class": by_class}
+        if cautions := Summary(records).cautions():
+            figures["runs"][path]["warnings"] = cautions
     for first, second in itertools.combinations(runs, 2):
         texts = {record.index: record.text for record in runs[first]}
         compared = compare(scores[first], scores[second])

@@ -44,6 +44,11 @@ def show_log() -> None:
         log.addHandler(handler)
 
 
+def _plain(value: object) -> object:
+    """NumPy's values count as Python's."""
+    return value.tolist() if hasattr(value, "tolist") else repr(value)
+
+
 def digest(*parts: object) -> str:
     """A short, stable name for JSON-like values."""
-    return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()[:12]
+    return hashlib.sha256(json.dumps(parts, default=_plain).encode()).hexdigest()[:12]

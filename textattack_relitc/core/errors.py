@@ -1,8 +1,9 @@
 """The errors that the package raises on purpose, and the checks that raise them."""
 
 import difflib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from numbers import Integral, Real
+from typing import Any
 
 
 class InputError(ValueError):
@@ -10,7 +11,12 @@ class InputError(ValueError):
 
 
 class RunError(RuntimeError):
-    """A run could not finish although its input was sound."""
+    """A run could not finish although its input was sound.
+
+    When `explain` or `audit` stops because rows keep failing, `records` has the rows so far.
+    """
+
+    records: Sequence[Any] = ()
 
 
 class BudgetSpent(Exception):

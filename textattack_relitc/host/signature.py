@@ -2,30 +2,26 @@
 
 import functools
 import importlib.metadata
-import re
 from typing import Any
 
 from textattack import Attack
 
 from textattack_relitc.core.environment import VERSION
+from textattack_relitc.core.results.signatures import VERSIONS, describe
 
 
 @functools.cache
 def _versions() -> str:
-    libraries = ("textattack", "transformers", "captum")
+    own, *libraries = VERSIONS
     return "|".join(
-        [f"relitc:{VERSION}", *(f"{n}:{importlib.metadata.version(n)}" for n in libraries)]
+        [f"{own}:{VERSION}", *(f"{n}:{importlib.metadata.version(n)}" for n in libraries)]
     )
 
 
 def _describe(part: Any) -> str:
-    """A component's class and settings, as TextAttack prints them, on one line."""
     if hasattr(part, "transformations"):
         return "+".join(map(_describe, part.transformations))
-    values = {key: getattr(part, key, None) for key in part.extra_repr_keys()}
-    settings = ",".join(f"{k}={sorted(v) if isinstance(v, set) else v}" for k, v in values.items())
-    # An address in memory would make a run differ from its own resumption.
-    return " ".join(re.sub(r" at 0x\w+", "", f"{type(part).__name__}({settings})").split())
+    return describe(part)
 
 
 def signature(attack: Attack) -> str:

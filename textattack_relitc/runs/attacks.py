@@ -1,16 +1,20 @@
 """Building a recipe by name, and running it over rows."""
 
-from collections.abc import Generator, Iterable, Sequence
+import contextlib
+from collections.abc import Container, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import textattack_relitc
 from textattack_relitc.constraints.protected import EditableFields
+from textattack_relitc.core.errors import RunError
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.host.attack import RecordingAttack
 from textattack_relitc.host.devices import use_device
 from textattack_relitc.runs.rows import Row
 from textattack_relitc.runs.workers import Workers
+
+MOST_ERRORS_IN_A_ROW = 10
 
 
 def build_attack(
@@ -39,7 +43,25 @@ class _Job:
 
 
 def run_attack(
-    attack: RecordingAttack, rows: Iterable[Row], workers: Workers
+    attack: RecordingAttack, rows: Iterable[Row], workers: Workers, retried: Container[int] = ()
 ) -> Generator[Record, None, None]:
-    """One record for each row, in order."""
-    return workers.map(_Job(attack), rows)
+    """One record for each row, in order. Raises `RunError` once rows keep failing.
+
+    The rows at the positions in `retried` failed in an earlier run, and may be faulty themselves.
+    They do not count, or they would stop every resumption at the same place.
+    """
+    finished, streak = [], 0
+    with contextlib.closing(workers.map(_Job(attack), rows)) as records:
+        for record in records:
+            yield record
+            if isinstance(rows, Sequence):  # only a streamed run must keep its memory small
+                finished.append(record)
+            if record.status != "skipped" and record.index not in retried:
+                streak = streak + 1 if record.status == "error" else 0
+            if streak == MOST_ERRORS_IN_A_ROW:
+                error = RunError(
+                    f"Stopped after {streak} rows in a row ended in error, the last with "
+                    f"{record.reason}"
+                )
+                error.records = finished
+                raise error

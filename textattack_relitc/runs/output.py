@@ -1,8 +1,8 @@
-"""Results files that survive a kill or a full disk, and carrying on from one."""
+"""Results files that survive a kill or a full disk."""
 
-import itertools
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from types import TracebackType
@@ -10,8 +10,19 @@ from types import TracebackType
 import filelock
 
 from textattack_relitc.core.errors import InputError, RunError
-from textattack_relitc.core.results.records import Record, parse_record
-from textattack_relitc.runs.rows import Row
+from textattack_relitc.core.results.records import Record, holds_records, is_cut_off, parse_record
+from textattack_relitc.runs.archives import PACKED
+
+_OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".html", ".htm", *PACKED)
+
+
+def check_results_name(path: Path, resume: bool) -> None:
+    """Refuse a name that promises another format, unless a run under it is already begun."""
+    if path.suffix.lower() in _OTHER_FORMATS and not (resume and holds_records(path)):
+        raise InputError(
+            f"Results are JSON Lines, so the output's name should end in .jsonl, not {path.suffix}."
+            " `textattack-relitc report OUT.jsonl --output FILE` then makes a .csv or an .html."
+        )
 
 
 def check_output(
@@ -32,60 +43,30 @@ def check_output(
         raise InputError(f"No permission to write {path}.")
 
 
-class ResultsFile:
-    """Appends whole lines only. The file does not change until the first new record is written."""
+class _Lines:
+    """A file that grows by whole lines only, and does not change until the first is written."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._kept = 0  # bytes of whole records to keep
+        self.is_file = path.is_file() or not path.exists()  # as opposed to a pipe or a device
+        self.kept = 0  # bytes of whole records to keep
         self._descriptor: int | None = None
-        self._is_file = path.is_file() or not path.exists()  # as opposed to a pipe or a device
-        self._lock = filelock.FileLock(path.with_name(f".{path.name}.lock"), timeout=0)
 
-    def __enter__(self) -> "ResultsFile":
-        try:
-            if self._is_file:
-                self._lock.acquire()
-        except filelock.Timeout as error:
-            raise InputError(f"Another run is writing {self.path}.") from error
-        return self
-
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        if self._descriptor is not None:
-            os.close(self._descriptor)
-        if self._is_file:
-            self._lock.release()
-            Path(self._lock.lock_file).unlink(missing_ok=True)
-
-    def finished(self, rows: Iterator[Row], signature: str) -> Iterator[Record]:
-        """The records already there, each checked against the row that it takes from `rows`."""
+    def read(self) -> Iterator[Record]:
+        """The whole records, which are then kept."""
+        self.kept = 0
         if not self.path.is_file():
             return
         with self.path.open("rb") as file:
             for number, line in enumerate(file, start=1):
-                if not line.endswith(b"\n") and b'{"format":'.startswith(line[:10]):
-                    break  # a record cut off by a kill; its row is done again
-                record = parse_record(line, f"Line {number} of {self.path}")
-                self._check(record, next(rows, None), signature)
-                self._kept += len(line)
-                yield record
+                if is_cut_off(line):
+                    break  # its row is done again
+                if line.strip():
+                    yield parse_record(line, f"Line {number} of {self.path}")
+                self.kept += len(line)
 
-    def _check(self, record: Record, row: Row | None, signature: str) -> None:
-        refusal = f"Cannot resume {self.path}:"
-        for was, now in itertools.zip_longest(record.signature.split("|"), signature.split("|")):
-            if was != now:
-                raise InputError(
-                    f"{refusal} it was made with other settings: {was}, and now {now}."
-                )
-        if row is None:
-            raise InputError(f"{refusal} it has more records than this run has rows.")
-        if (row.position, row.text) != (record.index, record.text):
-            raise InputError(f"{refusal} it was made from other data; row {row.position} differs.")
-
-    def write(self, record: Record) -> None:
-        line = (json.dumps(record.to_dict()) + "\n").encode()
+    def append(self, record: Record) -> None:
+        line = _line(record)
         try:
             if self._descriptor is None:
                 flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
@@ -94,16 +75,105 @@ class ResultsFile:
             written = 0
             while written < len(line):
                 written += os.write(self._descriptor, line[written:])
-            if self._is_file:
+            if self.is_file:
                 os.fsync(self._descriptor)
-        except OSError as error:
+        except OSError:
             self._cut_back()
+            raise
+        self.kept += len(line)
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+        self._descriptor = None
+
+    def _cut_back(self) -> None:
+        if self.is_file and self._descriptor is not None:
+            os.ftruncate(self._descriptor, self.kept)
+
+
+class ResultsFile:
+    """Takes each record as its row ends, and is whole whenever the run is killed.
+
+    A row that is done again goes to a journal beside the file. When the last such row is done, a
+    copy of the file with those rows in their places replaces it.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        real = path.resolve() if path.is_file() else path
+        self._main, self._journal = _Lines(real), _Lines(real.with_name(f".{real.name}.redone"))
+        self._lock = filelock.FileLock(real.with_name(f".{real.name}.lock"), timeout=0)
+        self._last = -1  # the index of the last stored record
+        self._must_merge = False
+
+    def __enter__(self) -> "ResultsFile":
+        try:
+            if self._main.is_file:
+                self._lock.acquire()
+        except filelock.Timeout as error:
+            raise InputError(f"Another run is writing {self.path}.") from error
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        try:
+            if self._must_merge:
+                self._merge()
+        finally:
+            self._main.close()
+            self._journal.close()
+            if self._main.is_file:
+                self._lock.release()
+                Path(self._lock.lock_file).unlink(missing_ok=True)
+
+    def stored(self) -> Iterator[Record]:
+        """The records already there. Once all are read, `write` keeps them."""
+        for record in self._current():
+            self._last = record.index
+            yield record
+        self._must_merge = self._last >= 0 and self._journal.kept > 0
+
+    def write(self, record: Record) -> None:
+        try:
+            if record.index <= self._last:
+                self._journal.append(record)
+                self._must_merge = True
+                return
+            if self._must_merge:
+                self._merge()
+            elif self._main.is_file and not self._main.kept:
+                self._journal.path.unlink(missing_ok=True)  # of the file that this one replaces
+            self._main.append(record)
+        except OSError as error:
+            self._must_merge = False
             raise RunError(
                 f"Cannot write {self.path}: {error.strerror}. "
                 "The finished rows are kept; --resume carries on."
             ) from error
-        self._kept += len(line)
 
-    def _cut_back(self) -> None:
-        if self._is_file and self._descriptor is not None:
-            os.ftruncate(self._descriptor, self._kept)
+    def _current(self) -> Iterator[Record]:
+        redone = {record.index: record for record in self._journal.read()}
+        for record in self._main.read():
+            yield redone.get(record.index, record) if record.status == "error" else record
+
+    def _merge(self) -> None:
+        self._must_merge = False
+        self._journal.close()
+        partial = self._main.path.with_name(f".{self._main.path.name}.partial")
+        try:
+            with partial.open("wb") as copy:
+                copy.writelines(map(_line, self._current()))
+                copy.flush()
+                os.fsync(copy.fileno())
+            shutil.copymode(self._main.path, partial)
+            os.replace(partial, self._main.path)
+        finally:
+            partial.unlink(missing_ok=True)
+        self._main.kept = self._main.path.stat().st_size
+        self._journal.path.unlink()
+
+
+def _line(record: Record) -> bytes:
+    return (json.dumps(record.to_dict()) + "\n").encode()

@@ -1,23 +1,25 @@
 """The record of one input row. docs/records.md describes the format."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
+from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
 
 FORMAT = 1
 STATUSES = ("succeeded", "failed", "no_candidates", "budget_exhausted", "skipped", "error")
+UNTRIED = ("skipped", "error")  # such a row says nothing about the classifier, and is in no rate
 
 Text = str | dict[str, str]
 Self = TypeVar("Self", bound="Record")
 
 
 @dataclass(kw_only=True)
-class Record:
-    """Keys read as attributes or as items: `record.status`, `record["status"]`."""
+class Record(Mapping[str, Any]):
+    """A mapping whose keys also read as attributes: `record["status"]`, `record.status`."""
 
     format: int = FORMAT
     signature: str = ""
@@ -45,6 +47,12 @@ class Record:
     def __getitem__(self, key: str) -> Any:
         return self.to_dict()[key]
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.to_dict())
+
+    def __len__(self) -> int:
+        return len(self.to_dict())
+
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _KEYS} | self.extra
 
@@ -66,6 +74,19 @@ def joined(text: Text | None) -> str:
     return "\n".join(text_fields(text or "").values())
 
 
+def edit_records(pairs: Iterable[tuple[Text, Text]]) -> list[Record]:
+    """Of texts and someone's edits of them, with no labels yet. An empty edit is a failure."""
+    records = []
+    for index, (text, edited) in enumerate(pairs):
+        record = Record(index=index, task="counterfactual", status="failed", text=text)
+        if not joined(text).strip():
+            record.status = "skipped"
+        elif joined(edited).strip():
+            record.status, record.edited = "succeeded", edited
+        records.append(record)
+    return records
+
+
 def parse_record(line: str | bytes, where: str) -> Record:
     try:
         stored = json.loads(line)
@@ -82,16 +103,45 @@ def parse_record(line: str | bytes, where: str) -> Record:
     return record
 
 
+def is_cut_off(line: bytes) -> bool:
+    """Whether this is what a kill or a power cut leaves of a file's last record."""
+    return not line.endswith(b"\n") and b'{"format":'.startswith(line.rstrip(b"\0")[:10])
+
+
+def holds_records(path: str | Path) -> bool:
+    """Whether the file begins as a results file does, whatever its name."""
+    if not Path(path).is_file():
+        return False
+    with open(path, "rb") as file:
+        first = next(filter(bytes.strip, file), b"")
+    try:
+        stored = json.loads(first)
+    except ValueError:
+        return first.startswith(b'{"format":')
+    return isinstance(stored, dict) and (
+        {"task", "status"} <= stored.keys() or {"format", "signature"} <= stored.keys()
+    )
+
+
 def iterate_records(path: str | Path) -> Iterator[Record]:
     try:
         with open(path, "rb") as file:
             for number, line in enumerate(file, start=1):
-                if line.strip():
-                    yield parse_record(line, f"Line {number} of {path}")
+                try:
+                    if line.strip():
+                        yield parse_record(line, f"Line {number} of {path}")
+                except InputError as error:
+                    if not (is_cut_off(line) and isinstance(error.__cause__, ValueError)):
+                        raise
+                    log.warning(
+                        "The last line of %s is cut short, and is left out. "
+                        "--resume finishes a run that was stopped.",
+                        path,
+                    )
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def read_records(path: str | Path) -> list[Record]:
-    """All the records of a results file."""
+    """All the records of a results file. A last line that a kill cut short gets a warning."""
     return list(iterate_records(path))

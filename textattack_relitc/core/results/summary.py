@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from textattack_relitc.core.results.records import STATUSES, Record
+from textattack_relitc.core.results.records import STATUSES, UNTRIED, Record
+from textattack_relitc.core.results.signatures import differences
+from textattack_relitc.core.text.display import printable
 
 # Label and metric of each mean over the successes.
 _MEANS = {
@@ -25,6 +27,8 @@ class Summary:
     def __init__(self, records: Iterable[Record] = ()) -> None:
         self.task = "counterfactual"
         self.statuses: Counter[str] = Counter()
+        self.signatures: Counter[str] = Counter()
+        self.last_error: str | None = None
         self._sums: defaultdict[str, float] = defaultdict(float)
         self._counts: Counter[str] = Counter()
         for record in records:
@@ -33,7 +37,10 @@ class Summary:
     def add(self, record: Record) -> None:
         self.task = record.task
         self.statuses[record.status] += 1
-        if record.status == "skipped":
+        self.signatures[record.signature] += 1
+        if record.status == "error":
+            self.last_error = record.reason
+        if record.status in UNTRIED:
             return
         values = {"queries": record.queries, "seconds": record.seconds}
         values |= {
@@ -49,10 +56,30 @@ class Summary:
     def mean(self, name: str) -> float | None:
         return self._sums[name] / self._counts[name] if self._counts[name] else None
 
+    @property
+    def attempted(self) -> int:
+        """The rows whose search came to an end."""
+        return self.statuses.total() - sum(self.statuses[status] for status in UNTRIED)
+
     def share(self, status: str) -> float | None:
-        """Of the rows that were not skipped."""
-        attempted = self.statuses.total() - self.statuses["skipped"]
-        return self.statuses[status] / attempted if attempted else None
+        """Of the rows that were neither skipped nor in error."""
+        return self.statuses[status] / self.attempted if self.attempted else None
+
+    def cautions(self) -> list[str]:
+        """What a reader of the figures must know."""
+        cautions = []
+        if len(self.signatures) > 1:
+            counts = " and ".join(map(str, self.signatures.values()))
+            cautions.append(
+                f"The figures mix {counts} rows whose signatures differ in "
+                f"{', '.join(differences(self.signatures)) or 'their form'}."
+            )
+        if errors := self.statuses["error"]:
+            cautions.append(
+                f"{errors} of {self.statuses.total()} rows ended in error and count in no rate; "
+                f"--resume tries them again. The last error: {printable(self.last_error or '')}"
+            )
+        return cautions
 
     def rows(self) -> list[tuple[str, int | float]]:
         counts = [
@@ -75,4 +102,6 @@ class Summary:
         figures |= {label: self.mean(name) for label, name in _MEANS.get(self.task, {}).items()}
         figures |= {"Queries a row": self.mean("queries"), "Seconds a row": self.mean("seconds")}
         known = [(label, round(value, 3)) for label, value in figures.items() if value is not None]
+        if len(self.signatures) > 1:
+            counts.append(("Warning: mixed versions or settings", len(self.signatures)))
         return [("Rows", self.statuses.total()), *counts, *known]

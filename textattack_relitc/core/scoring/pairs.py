@@ -1,33 +1,55 @@
-"""Edits made by other tools or by people, as records and as references."""
+"""The classifier's verdict on edits, whether ours, another tool's or people's."""
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Iterable, Sequence
 
+from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.classifier import Classifier
-from textattack_relitc.core.results.records import Record
+from textattack_relitc.core.results.records import (
+    UNTRIED,
+    Record,
+    Text,
+    edit_records,
+    joined,
+    text_fields,
+)
+from textattack_relitc.core.text.document import Document, ModelInput
 
 
-def pair_records(pairs: Sequence[tuple[str, str]], classifier: Classifier | None) -> list[Record]:
-    """An empty edit is a failure. With a classifier, so is one that keeps the label."""
-    texts = sorted(
-        {text for pair in pairs for text in pair if text.strip()}, key=lambda t: (len(t), t)
+def _input(text: Text | None) -> ModelInput:
+    return Document(tuple(text_fields(text or "").values())).model_input
+
+
+def _labels(texts: Iterable[Text | None], classifier: Classifier) -> dict[ModelInput, str]:
+    inputs = sorted(
+        {_input(text) for text in texts if joined(text).strip()},
+        key=lambda each: (len(str(each)), str(each)),
     )
-    labels = {}
-    if classifier is not None:
-        labels = {
-            t: classifier.labels[label]
-            for t, label in zip(texts, classifier.decide(texts), strict=True)
-        }
-    records = []
-    for index, (text, edited) in enumerate(pairs):
-        flips = bool(edited.strip()) and (classifier is None or labels.get(text) != labels[edited])
-        status = "skipped" if not text.strip() else "succeeded" if flips else "failed"
-        record = Record(
-            index=index, task="counterfactual", status=status, text=text, label=labels.get(text)
+    found = zip(inputs, classifier.decide(inputs), strict=True)
+    return {each: classifier.labels[label] for each, label in found}
+
+
+def rechecked(records: Sequence[Record], classifier: Classifier) -> list[Record]:
+    """The records with this classifier's labels. A flip that it denies is a failure."""
+    tried = [record for record in records if record.status not in UNTRIED]
+    labels = _labels((text for r in tried for text in (r.text, r.edited)), classifier)
+    return [r if r.status in UNTRIED else _relabelled(r, labels) for r in records]
+
+
+def _relabelled(record: Record, labels: dict[ModelInput, str]) -> Record:
+    label, edited_label = labels.get(_input(record.text)), labels.get(_input(record.edited))
+    if record.task == "explanation":
+        if (label, edited_label) != (record.label, record.edited_label):
+            raise InputError(
+                f"The classifier gives row {record.index} other labels than the audit stored, and "
+                "an audit holds only for its own model. Leave out --model, or audit this one."
+            )
+        return record
+    if record.succeeded and edited_label in (None, label):
+        return dataclasses.replace(
+            record, status="failed", label=label, edited=None, edited_label=None, edits=[]
         )
-        if record.succeeded:
-            record.edited, record.edited_label = edited, labels.get(edited)
-        records.append(record)
-    return records
+    return dataclasses.replace(record, label=label, edited_label=edited_label)
 
 
 def flipping_references(
@@ -35,7 +57,9 @@ def flipping_references(
 ) -> dict[str, list[str]]:
     """For BLEU: by original text, the people's edits that flip the classifier."""
     references: dict[str, list[str]] = {}
-    for (text, edited), record in zip(pairs, pair_records(pairs, classifier), strict=True):
+    for (text, edited), record in zip(
+        pairs, rechecked(edit_records(pairs), classifier), strict=True
+    ):
         if record.succeeded:
             references.setdefault(text, []).append(edited)
     return references

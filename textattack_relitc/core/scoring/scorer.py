@@ -9,7 +9,7 @@ from typing import Any
 import sacrebleu
 import torch
 
-from textattack_relitc.core.results.records import Record, joined, text_fields
+from textattack_relitc.core.results.records import UNTRIED, Record, joined, text_fields
 from textattack_relitc.core.scoring.content import CONTENT_MODEL, load_encoder, similarities
 from textattack_relitc.core.scoring.fluency import FLUENCY_MODEL, FluencyModel
 from textattack_relitc.core.scoring.judge import JUDGE_MODEL, JUDGE_TEMPLATE, Judge
@@ -50,8 +50,8 @@ class Scorer:
         return FluencyModel(self.fluency_model, self.device)
 
     def values(self, metric: str, records: Sequence[Record]) -> Values:
-        """Skipped rows have no value. Nor do successes for which the metric is not defined."""
-        attempted = [record for record in records if record.status != "skipped"]
+        """Rows skipped or in error have no value. Nor do successes for which it is not defined."""
+        attempted = [record for record in records if record.status not in UNTRIED]
         if metric == "flip_rate":
             return {record.index: float(record.succeeded) for record in attempted}
         successes = [record for record in attempted if record.succeeded]
