@@ -17,6 +17,43 @@ from textattack_relitc.core import environment
 
 relitc.register()
 
+_rows_in_error = []
+
+
+def _watch(record):
+    if record.status == "error":
+        _rows_in_error.append(f"{record.text!r:.60}: {record.reason}")
+
+
+def pytest_configure(config):
+    """Watch the rows that are attacked here, and those that arrive from another process."""
+    config.addinivalue_line("markers", "expects_errors: rows may end with the status `error`")
+    stock_attack = relitc.RecordingAttack.attack
+
+    @functools.wraps(stock_attack)
+    def attack(*arguments, **options):
+        result = stock_attack(*arguments, **options)
+        _watch(result.record)
+        return result
+
+    def unpickle(record, state):
+        vars(record).update(state)
+        _watch(record)
+
+    relitc.RecordingAttack.attack, relitc.Record.__setstate__ = attack, unpickle
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """An attack survives a row that crashes, so a test could pass with every row in error."""
+    try:
+        outcome = yield
+        if _rows_in_error and not item.get_closest_marker("expects_errors"):
+            pytest.fail("Rows ended in error:\n" + "\n".join(_rows_in_error), pytrace=False)
+        return outcome
+    finally:
+        _rows_in_error.clear()
+
 
 @pytest.fixture(autouse=True)
 def fresh_state(tmp_path, monkeypatch):
