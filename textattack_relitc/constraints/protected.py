@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
+import regex
 from textattack.constraints import PreTransformationConstraint
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.text.document import overlapping
+from textattack_relitc.core.text.words import LETTER, UNSPACED
 from textattack_relitc.host.texts import document_of, host_spans
+
+# In a script without spaces, a word can begin or end anywhere.
+_OPENS, _ENDS = f"(?:(?<!{LETTER})|(?={UNSPACED}))", f"(?:(?!{LETTER})|(?<={UNSPACED}))"
 
 
 def _as_list(values: str | Iterable[str]) -> list[str]:
@@ -20,8 +26,9 @@ class ProtectedWords(PreTransformationConstraint):
 
     def __init__(self, words: str | Iterable[str] = (), patterns: str | Iterable[str] = ()) -> None:
         self.words, self.patterns = _as_list(words), _as_list(patterns)
-        self._compiled = [
-            re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.IGNORECASE) for word in self.words
+        self._compiled: list[Any] = [
+            regex.compile(f"{_OPENS}{regex.escape(word)}{_ENDS}", regex.IGNORECASE | regex.VERSION1)
+            for word in self.words
         ]
         for pattern in self.patterns:
             try:

@@ -6,7 +6,7 @@ from typing import Any
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.results.records import Record, Text
-from textattack_relitc.core.text.alignment import follow, words_changed
+from textattack_relitc.core.text.alignment import follow_all, words_changed
 from textattack_relitc.core.text.document import Span, edit_distance
 from textattack_relitc.host.predictions import Notes, Prediction
 from textattack_relitc.host.texts import document_of, edits_between
@@ -71,10 +71,9 @@ def add_notes(
         ]
     if final is not None and notes.edited_scores is not None:
         edits = edits_between(original, final.attacked_text)
-        for entry, word, score in zip(
-            record.words, document.words, notes.edited_scores, strict=True
-        ):
-            span = None if math.isnan(score) else follow(word, edits)
+        became = follow_all(document.words, edits)
+        for entry, word, score in zip(record.words, became, notes.edited_scores, strict=True):
+            span = None if math.isnan(score) else word
             entry["edited_span"] = _local(final.attacked_text, span)[1] if span else None
             entry["edited_score"] = _rounded(score) if span else None
     if notes.alternatives is not None:

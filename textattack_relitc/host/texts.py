@@ -7,7 +7,7 @@ import numpy as np
 from textattack.shared import AttackedText
 from textattack.transformations import Transformation
 
-from textattack_relitc.core.text.alignment import compose, diff, follow
+from textattack_relitc.core.text.alignment import compose, diff, follow_all
 from textattack_relitc.core.text.document import Document, Edit, Span, overlapping
 
 # What we know about a text is kept on the object, not in `attack_attrs`, whose number of keys
@@ -69,8 +69,7 @@ def edited_text(
     new = AttackedText(OrderedDict(zip(text.column_labels, document.fields, strict=True)))
     new.relitc_document, new.relitc_edits = document, compose(_edits_from_root(text), edits)
     spans, moved = host_spans(new), []
-    for word in host_spans(text):
-        span = follow(word, edits)
+    for span in follow_all(host_spans(text), sorted(edits)):
         moved.append(next(iter(overlapping(spans, span)), -1) if span else -1)
     old_words, new_words = text.words, new.words
     same = {now for was, now in enumerate(moved) if now >= 0 and old_words[was] == new_words[now]}

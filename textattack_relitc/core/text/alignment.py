@@ -1,14 +1,13 @@
 """Following words through edits, and recovering edits that nobody recorded."""
 
+import bisect
 import itertools
 from collections.abc import Sequence
 
-import regex
 from rapidfuzz.distance import Levenshtein
 
 from textattack_relitc.core.text.document import WORD, Document, Edit, Span, overlapping
-
-_PIECE = regex.compile(rf"{WORD.pattern}|.", regex.DOTALL)
+from textattack_relitc.core.text.words import word_spans
 
 
 def _growth(edit: Edit) -> int:
@@ -27,6 +26,18 @@ def follow(span: Span, edits: Sequence[Edit]) -> Span | None:
     return start + shift, end + shift + sum(map(_growth, hits))
 
 
+def follow_all(spans: Sequence[Span], edits: Sequence[Edit]) -> list[Span | None]:
+    """`follow` for each of many spans, without going through all the sorted `edits` for each."""
+    starts, ends = [edit.start for edit in edits], [edit.end for edit in edits]
+    shifts = list(itertools.accumulate(map(_growth, edits), initial=0))
+    followed: list[Span | None] = []
+    for span in spans:
+        first, last = bisect.bisect_right(ends, span[0]), bisect.bisect_left(starts, span[1])
+        near = follow(span, edits[first:last])
+        followed.append(near and (near[0] + shifts[first], near[1] + shifts[first]))
+    return followed
+
+
 def touched_words(document: Document, edits: Sequence[Edit]) -> set[int]:
     return {word for edit in edits for word in overlapping(document.words, edit[:2])}
 
@@ -34,15 +45,25 @@ def touched_words(document: Document, edits: Sequence[Edit]) -> set[int]:
 def words_changed(document: Document, edits: Sequence[Edit]) -> int:
     """Words replaced or deleted, plus words inserted."""
     insertions = [edit for edit in edits if not overlapping(document.words, edit[:2])]
-    inserted = sum(len(WORD.findall(edit.new)) for edit in insertions)
+    inserted = sum(len(word_spans(edit.new)) for edit in insertions)
     return len(touched_words(document, edits)) + inserted
+
+
+def _pieces(text: str) -> list[str]:
+    """The words, and each character between them."""
+    pieces: list[str] = []
+    done = 0
+    for start, end in word_spans(text):
+        pieces += *text[done:start], text[start:end]
+        done = end
+    return [*pieces, *text[done:]]
 
 
 def diff(original: Document, edited: Document) -> list[Edit]:
     """Edits that turn `original` into `edited` and never cut a word in two."""
     edits = []
     for offset, old, new in zip(original.starts, original.fields, edited.fields, strict=True):
-        before, after = _PIECE.findall(old), _PIECE.findall(new)
+        before, after = _pieces(old), _pieces(new)
         at = list(itertools.accumulate(map(len, before), initial=offset))
         steps = Levenshtein.opcodes(before, after)
         for equal, group in itertools.groupby(steps, key=lambda step: step.tag == "equal"):

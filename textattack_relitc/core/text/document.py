@@ -11,13 +11,15 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import Levenshtein
 
-Span = tuple[int, int]
+from textattack_relitc.core.text.words import Span, word_spans
+
 ModelInput = str | tuple[str, ...]
 
 MAX_CHARACTERS = 100_000
+MAX_WORD_CHARACTERS = 2_000  # room for a long link
 
 _RUN = r"[\p{L}\p{N}_][\p{L}\p{N}\p{M}_]*"
-WORD = regex.compile(rf"{_RUN}(?:['’]{_RUN})*")
+WORD = regex.compile(rf"{_RUN}(?:['’]{_RUN})*")  # a plain word; see `words` for the other kinds
 _DISTANCE_TOKEN = re.compile(r"\w+(?:['’]\w+)*|[^\w\s]")
 
 
@@ -49,7 +51,11 @@ class Document:
 
     @cached_property
     def words(self) -> list[Span]:
-        return [match.span() for match in WORD.finditer(self.text)]
+        return [
+            (offset + start, offset + end)
+            for offset, field in zip(self.starts, self.fields, strict=True)
+            for start, end in word_spans(field)
+        ]
 
     @property
     def model_input(self) -> ModelInput:
@@ -62,12 +68,15 @@ class Document:
         return bisect.bisect_right(self.starts, position) - 1
 
     def apply(self, edits: Iterable[Edit]) -> "Document":
-        fields = list(self.fields)
-        for start, end, new in sorted(edits, reverse=True):
+        pieces: list[list[str]] = [[] for _ in self.fields]
+        done = [0] * len(self.fields)
+        for start, end, new in sorted(edits):
             index = self.field_at(start)
-            field, offset = fields[index], self.starts[index]
-            fields[index] = field[: start - offset] + new + field[end - offset :]
-        return Document(tuple(fields))
+            offset = self.starts[index]
+            pieces[index] += self.fields[index][done[index] : start - offset], new
+            done[index] = end - offset
+        parts = zip(pieces, self.fields, done, strict=True)
+        return Document(tuple("".join(own) + field[at:] for own, field, at in parts))
 
     def why_unusable(self) -> str | None:
         """The reason to skip this input, if there is one."""
@@ -75,6 +84,9 @@ class Document:
             return f"the text has {len(self.text):,} characters; the limit is {MAX_CHARACTERS:,}"
         if not self.text.strip():
             return "the text is empty"
+        longest = max((end - start for start, end in self.words), default=0)
+        if longest > MAX_WORD_CHARACTERS:
+            return f"a word has {longest:,} characters; the limit is {MAX_WORD_CHARACTERS:,}"
         return None if self.words else "the text has no words"
 
 
