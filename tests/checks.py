@@ -5,6 +5,10 @@ import re
 
 import torch
 import transformers
+from textattack.search_methods import GreedySearch
+from textattack.transformations import WordDeletion
+
+import textattack_relitc as relitc
 
 WORD = re.compile(r"\w+(?:['’]\w+)*")
 
@@ -39,6 +43,12 @@ def assert_flip(model, record):
     assert applied(record.text, record.edits) == record.edited
     assert label_of(model, record.text) == record.label
     assert label_of(model, record.edited) == record.edited_label != record.label
+
+
+def deleting(model, **options):
+    """The simplest attack with our goal: it deletes words until the label changes."""
+    goal = relitc.CounterfactualGoal(model, **options)
+    return relitc.RecordingAttack(goal, [], WordDeletion(), GreedySearch())
 
 
 def without_times(records):

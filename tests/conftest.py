@@ -14,6 +14,7 @@ import tiny
 import textattack_relitc as relitc
 from textattack_relitc.cli.main import main
 from textattack_relitc.core import environment
+from textattack_relitc.core.backends import retries
 
 relitc.register()
 
@@ -57,9 +58,10 @@ def pytest_runtest_call(item):
 
 @pytest.fixture(autouse=True)
 def fresh_state(tmp_path, monkeypatch):
-    """An empty cache, and warnings that have not been given yet."""
+    """An empty cache, warnings that have not been given yet, and no wait before a retry."""
     monkeypatch.setenv("TEXTATTACK_RELITC_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(environment, "_said", set())
+    monkeypatch.setattr(retries, "FIRST_WAIT_SECONDS", 0)
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
 import textattack_relitc as relitc
+from textattack_relitc.core.attribution import shift
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.classifiers import as_classifier
 
@@ -79,3 +80,93 @@ def test_gradient_explainers_leave_the_model_as_it_was(wrapper, name):
     assert scores.shape == (4,) and scores.any()
     assert all(module.training and not module._forward_hooks for module in wrapper.model.modules())
     assert all(p.requires_grad and p.grad is None for p in wrapper.model.parameters())
+
+
+@pytest.mark.parametrize(
+    "family, settings",
+    [
+        ("xlnet", {}),
+        ("fnet", {}),
+        ("longformer", {"attention_window": 16}),
+        ("big_bird", {"block_size": 2, "num_random_blocks": 1}),
+    ],
+)
+def test_gradients_follow_a_model_that_pads_or_transposes(family, settings):
+    classifier = as_classifier(HuggingFaceModelWrapper(*tiny.untrained(family, **settings)))
+    network, document = (
+        classifier.network,
+        Document.of("we walked in and the soup was awful " * 2 + "today"),
+    )
+    if family == "big_bird":  # a short text switches it to full attention for good
+        network.model.bert.set_attention_type("block_sparse")
+        network.model.eval()
+    encoded = network.encode(document)
+    explainer = relitc.IntegratedGradients(pooling="sum", steps=64, tolerance=None)
+    [scores] = explainer.attribute(classifier, [document], [0])
+    end = classifier.logits([document.text])[0]
+    start = network.scores(network.embed([encoded.baseline]), *network.context([encoded]))[0]
+    change = float((end[0] - end[1]) - (start[0] - start[1]).detach())
+    assert abs(change) > 0.01 and scores.sum() == pytest.approx(
+        change, abs=0.05 * abs(scores).sum()
+    )
+    for other in (relitc.Saliency(), relitc.InputTimesGradient(), relitc.SmoothGrad(samples=2)):
+        assert other.attribute(classifier, [document], [0])[0].any()
+
+
+def test_a_rough_pass_allows_changes_in_place():
+    parts = tiny.untrained("longformer", attention_window=16)
+    classifier = as_classifier(HuggingFaceModelWrapper(*parts))
+    exact, rough = (
+        relitc.Saliency(precise=each).attribute(classifier, [TEXT], [0])[0]
+        for each in (True, False)
+    )
+    assert exact.any() and shift.cosine(exact, rough) > 0.95
+
+
+def test_a_model_that_gradients_cannot_follow_is_refused(wrapper):
+    class Backwards(Linear):
+        def forward(self, input_ids, attention_mask, **_):
+            return super().forward(input_ids.flip(1), attention_mask.flip(1))
+
+    model = HuggingFaceModelWrapper(Backwards(len(wrapper.tokenizer)), wrapper.tokenizer)
+    with pytest.raises(relitc.InputError, match="Backwards rearranges its tokens"):
+        relitc.Saliency().attribute(as_classifier(model), [TEXT], [0])
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("name", ["SmoothGrad", "IntegratedGradients"])
+def test_half_precision_gives_nearly_the_same_scores(wrapper, name, dtype):
+    def scores():
+        torch.manual_seed(0)
+        return getattr(relitc, name)().attribute(as_classifier(wrapper), [TEXT], [0])[0]
+
+    expected = scores()
+    wrapper.model.to(dtype)
+    assert shift.cosine(scores(), expected) > 0.98
+
+
+@pytest.mark.parametrize("name", ["Occlusion", "Shap", "Lime"])
+def test_a_long_text_is_explained_at_a_cost_in_proportion(name, caplog):
+    sent = []
+
+    def counting(texts):
+        sent[-1] += sum(map(len, texts))
+        return tiny.count_words(texts)
+
+    explainer = {"Occlusion": relitc.Occlusion(), "Shap": relitc.Shap(1), "Lime": relitc.Lime(80)}
+    for sentences in (33, 132):
+        sent.append(0)
+        document = Document.of("we walked in and sat by the door. " * sentences + "awful soup")
+        [scores] = explainer[name].attribute(as_classifier(counting), [document], [0])
+        assert scores.argmax() == len(scores) - 2 and scores[-2] == pytest.approx(2, abs=0.5)
+    assert sent[1] < 4.4 * sent[0] and "in passages" in caplog.text
+
+
+def test_each_field_of_a_long_pair_gets_its_own_scores():
+    def second_minus_first(pairs):
+        odds = [b.count("good") - 2 * a.count("good") for a, b in pairs]
+        return [[0.5, float(each)] for each in odds]
+
+    document = Document(("so " * 200 + "good", "good " + "so " * 100))
+    [scores] = relitc.Occlusion().attribute(as_classifier(second_minus_first), [document], [1])
+    assert scores == pytest.approx([0] * 200 + [-2, 1] + [0] * 100)

@@ -121,7 +121,7 @@ def test_what_is_no_classifier_is_refused(model, editor, tmp_path):
         (editor, "is not a text classifier"),
         (tmp_path, "Cannot load"),
         (42, "cannot be used as a model"),
-        (lambda texts: ["yes"] * len(texts), "a row of scores"),
+        (lambda texts: [{"label": "yes"}] * len(texts), "a label or a row of scores"),
     ]:
         with pytest.raises(relitc.InputError, match=cause):
             relitc.explain(wrong, TEXTS, editor=editor)

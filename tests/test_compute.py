@@ -5,7 +5,6 @@ import tiny
 import torch
 import transformers
 
-import textattack_relitc as relitc
 from textattack_relitc.core.backends import kernels
 from textattack_relitc.core.backends.compute import by_length, in_batches
 from textattack_relitc.core.backends.narrowing import first_token_only, logits_at
@@ -138,14 +137,17 @@ def test_batches_by_length_keep_the_order():
     ]
 
 
-def test_a_batch_that_runs_out_of_memory_is_halved(editor, caplog):
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated: 5")]
+)
+def test_a_batch_that_runs_out_of_memory_is_halved(caplog, error):
     def cramped(texts):
         if len(texts) > 4:
-            raise torch.OutOfMemoryError
+            raise error
         return tiny.count_words(texts)
 
-    [record] = relitc.explain(cramped, "the food was awful", editor=editor)
-    assert record.succeeded
+    found = as_classifier(cramped).logits(tiny.TEXTS[:9])
+    assert found.tolist() == tiny.count_words(tiny.TEXTS[:9])
     assert "ran out of memory" in caplog.text
 
 

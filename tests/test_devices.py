@@ -2,14 +2,20 @@
 
 import concurrent.futures
 import multiprocessing
+import types
 
 import checks
 import pytest
 import textattack
 import tiny
 import torch
+import transformers
+from textattack.models.wrappers import HuggingFaceModelWrapper
 
 import textattack_relitc as relitc
+from textattack_relitc.core.backends.kernels import has_bfloat16
+from textattack_relitc.core.text.document import Document
+from textattack_relitc.host.classifiers import as_classifier
 
 TEXT = "the food was awful"
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
@@ -32,6 +38,41 @@ def test_every_model_follows_textattacks_device(wrapper, editor, small_audit, mo
     models = [wrapper.model, counterfactual.transformation.editor, audit.constraints[-1].encoder]
     models.append(audit.transformation.transformations[1].lm)
     assert [each.device.type for each in models] == ["meta"] * 4
+
+
+def test_a_pipeline_follows_its_model(model):
+    pipeline = transformers.pipeline("text-classification", model, device="cpu")
+    pipeline.device = torch.device("meta")  # as if its model had been moved since
+    attack = checks.deleting(pipeline)
+    assert attack.attack(TEXT).record.label == "negative"
+    attack.cuda_()
+    assert pipeline(TEXT)[0]["label"] == "negative"
+
+
+@pytest.mark.parametrize("offloaded", ["bert", "classifier"])
+def test_an_offloaded_model_gives_what_it_gives_in_memory(model, wrapper, tmp_path, offloaded):
+    places = {"bert": "cpu", "classifier": "cpu", "dropout": "cpu"} | {offloaded: "disk"}
+    network = transformers.AutoModelForSequenceClassification.from_pretrained(
+        model, device_map=places, offload_folder=tmp_path
+    )
+    assert any(weights.is_meta for weights in network.parameters())
+    found = as_classifier(HuggingFaceModelWrapper(network, wrapper.tokenizer))
+    expected = as_classifier(wrapper)
+    assert found.fingerprint == expected.fingerprint
+    assert torch.allclose(found.logits(tiny.TEXTS[:3]), expected.logits(tiny.TEXTS[:3]), atol=1e-4)
+    scores = [
+        relitc.Saliency().attribute(each, [Document.of(TEXT)], [0])[0] for each in (found, expected)
+    ]
+    assert scores[0] == pytest.approx(scores[1], abs=1e-4)
+
+
+@pytest.mark.parametrize("major, expected", [(7, False), (8, True)])
+def test_emulated_bfloat16_does_not_count(monkeypatch, major, expected):
+    properties = types.SimpleNamespace(major=major)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: "cpu")  # where emulation succeeds
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: properties)
+    assert torch.cuda.is_bf16_supported() and has_bfloat16(torch.device("cuda")) == expected
 
 
 @needs_gpu

@@ -4,6 +4,7 @@ import checks
 import numpy as np
 import pytest
 import tiny
+from textattack.shared import AttackedText
 
 import textattack_relitc as relitc
 from textattack_relitc.core.attribution import shift
@@ -155,3 +156,24 @@ def test_measures(model, small_audit, measure, same, reversed_):
     assert compare(scores, scores[::-1]) == pytest.approx(reversed_)
     [record] = relitc.audit(model, TEXT, explainer=steady, measure=measure, **small_audit)
     assert record.status == "failed" and re.search(f"measure={measure}", record.signature)
+
+
+def test_rank_biased_overlap_is_its_definition_with_ties_too():
+    a, b = np.random.default_rng(0).integers(0, 9, (2, 40)).astype(float)
+    first, second = (sorted(range(40), key=lambda i: -scores[i]) for scores in (a, b))
+    overlaps = [len(set(first[:depth]) & set(second[:depth])) / depth for depth in range(1, 41)]
+    expected = 0.2 * sum(0.8**depth * each for depth, each in enumerate(overlaps)) + 0.8**40
+    assert shift.rank_biased_overlap(a, b) == pytest.approx(expected)
+    assert shift.rank_biased_overlap(a[:0], b[:0]) == 1
+
+
+def test_a_word_past_the_limit_is_skipped(model, small_audit):
+    [record] = relitc.audit(model, "the " + "ab" * 25_000, **small_audit)
+    assert (record.status, record.queries) == ("skipped", 0) and "2,000" in record.reason
+
+
+def test_a_protected_word_is_found_in_a_script_without_spaces():
+    text = AttackedText("iPhone很好 iPhones 餐厅很好")
+    free = relitc.ProtectedWords(["iphone", "餐厅"])._get_modifiable_indices(text)
+    left = " ".join(text.words[index] for index in sorted(free))
+    assert "iPhones" in left and left.count("iPhone") == 1 and "餐厅" not in left

@@ -14,6 +14,8 @@ import tiny
 from textattack import constraints, goal_functions, search_methods, transformations
 
 import textattack_relitc as relitc
+from textattack_relitc.core.environment import log as our_log
+from textattack_relitc.host.startup import importing_textattack
 
 TEXTS = ["the food was awful", "honestly the film is great today"]
 
@@ -143,6 +145,37 @@ def test_used_attacks_can_be_pickled(wrapper, editor, small_audit):
         assert first == second
 
 
+@pytest.mark.parametrize(
+    "own, shown", [(None, ["no", "yes"]), (["against", "for"], ["against", "for"])]
+)
+def test_a_data_set_names_classes_that_have_no_names(own, shown):
+    data = textattack.datasets.Dataset([("bad good good", 1)], label_names=["no", "yes"])
+    settings = textattack.AttackArgs(num_examples=1, disable_stdout=True, silent=True)
+    attack = checks.deleting(tiny.count_words, labels=own)
+    [result] = textattack.Attacker(attack, data, settings).attack_dataset()
+    record = result.record
+    assert [record.edited_label, record.label] == shown and record.metrics["target"] == shown[0]
+
+
+def test_the_trainer_gets_a_counterfactual_under_its_new_label(wrapper, model, editor, tmp_path):
+    data = textattack.datasets.Dataset([(TEXTS[0], 0), (TEXTS[1], 1)], input_columns=("text",))
+    settings = textattack.TrainingArgs(output_dir=str(tmp_path))
+    attack = relitc.RelitcBetti2023.build(wrapper, editor=editor)
+    trainer = textattack.Trainer(wrapper, "classification", attack, data, data, settings)
+    added = trainer._generate_adversarial_examples(1)._dataset
+    assert sorted(label for _, label in added) == [0, 1]
+    for (text, _), label in added:
+        assert checks.label_of(model, text) == ("negative", "positive")[label]
+
+
+def test_our_log_outlasts_an_import_that_disables_loggers(monkeypatch):
+    """TextAttack's import does that, and nothing undoes it if flair was imported before."""
+    monkeypatch.setattr(our_log, "disabled", False)
+    with importing_textattack():
+        our_log.disabled = True
+    assert not our_log.disabled
+
+
 def test_stock_recipes_do_not_change_and_the_hook_has_a_switch(attack, wrapper, editor, tmp_path):
     for part in (wrapper.model, wrapper.tokenizer):  # stock recipes need a stated length
         part.save_pretrained(tmp_path / "model")
@@ -159,7 +192,7 @@ def test_stock_recipes_do_not_change_and_the_hook_has_a_switch(attack, wrapper, 
     assert "invalid choice" in python(*arguments, "relitc", **without).stderr
     recipe = ["--recipe", f"relitc^editor={editor!r}"]
     fallback = python("-m", "textattack_relitc", *attack, *recipe, TEXTATTACK_RELITC_HOOK="0")
-    assert figure(fallback.stdout, "Flip rate") == 1
+    assert figure(fallback.stdout, "Flip rate") == 1 and "[ERROR]" not in fallback.stdout
 
 
 def test_the_hook_imports_nothing_until_textattack_is_imported():

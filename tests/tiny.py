@@ -131,6 +131,20 @@ def classifier(folder, family="bert", labels=("negative", "positive"), rows=None
     return _save(folder, model, tokenizer)
 
 
+def untrained(family, **settings):
+    """A classifier of any family with random weights, and a tokenizer for it."""
+    transformers.set_seed(0)
+    tokenizer = _wordpiece(cased=False)
+    tokenizer.model_input_names = ["input_ids", *["attention_mask"] * (family != "fnet")]
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    if family == "xlnet":
+        sizes = {"d_model": 32, "n_layer": 1, "n_head": 2, "d_inner": 64}
+    config = transformers.AutoConfig.for_model(
+        family, vocab_size=len(tokenizer), pad_token_id=0, initializer_range=0.3, **sizes | settings
+    )
+    return transformers.AutoModelForSequenceClassification.from_config(config).eval(), tokenizer
+
+
 def masked_lm(folder, family="bert"):
     config, tokenizer = _parts(family)
     model = transformers.AutoModelForMaskedLM.from_config(config)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from textattack_relitc.attack_recipes.options import plain
 from textattack_relitc.core.attribution import (
     PAPER_GRADIENTS,
     ExplainerChoice,
@@ -11,8 +12,9 @@ from textattack_relitc.core.attribution import (
     choose_explainer,
     ranking_gradients,
 )
+from textattack_relitc.core.backends.compute import exclusive
 from textattack_relitc.core.environment import log
-from textattack_relitc.core.errors import check_choice
+from textattack_relitc.core.errors import InputError, check_choice
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training.fit import fit
 from textattack_relitc.core.training.settings import fit_settings
@@ -30,8 +32,8 @@ def explain(model: Any, texts: Any, *, recipe: str = "relitc", **options: Any) -
     """Find, for each text, a small natural edit that changes the model's prediction.
 
     `model` is a hub name, a folder, a transformers or scikit-learn pipeline, a function from texts
-    to scores, or a TextAttack `ModelWrapper`. `texts` is one string, or many; a pair is a tuple or
-    a dict. `options` are the recipe's, and `device`, `workers` and `ray_address`.
+    to scores or labels, or a TextAttack `ModelWrapper`. `texts` is one string, or many; a pair is a
+    tuple or a dict. `options` are the recipe's, and `device`, `workers` and `ray_address`.
     """
     check_choice("recipe", recipe, ("relitc", "relitc-paper"))
     return _run(recipe, model, texts, **options)
@@ -58,10 +60,13 @@ def _run(
 ) -> Records:
     rows = rows_of(texts)
     with Workers(workers, ray_address, device) as pool:
-        attack = build_attack(recipe, model, list(rows[0].fields) if rows else [], device, options)
+        columns = list(rows[0].fields) if rows else []
+        with exclusive():
+            attack = build_attack(recipe, model, columns, device, options)
         return Records(run_attack(attack, rows, pool))
 
 
+@exclusive()
 def fit_editor(
     model: Any,
     texts: Iterable[Any],
@@ -80,7 +85,11 @@ def fit_editor(
     preset (`base`, `epochs`, `max_tokens`, `seed`...) or describe the model (`labels`, `label`).
     """
     place = use_device(device)
-    options = {name: value for name, value in options.items() if value is not None}
+    options = plain(options)
+    if "max_texts_sent" in options:
+        raise InputError(
+            "max_texts_sent caps a row of `explain` or `audit`; `fit` has no such cap."
+        )
     described = {name: options.pop(name) for name in CLASSIFIER_OPTIONS if name in options}
     if "base" in options:
         options["base"] = str(options["base"])

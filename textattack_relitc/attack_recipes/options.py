@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
+import numpy as np
 from textattack.constraints import Constraint, PreTransformationConstraint
 
 from textattack_relitc.constraints.protected import EditableFields, ProtectedWords
@@ -19,7 +20,17 @@ _SHARED = (
     "seed",
     "query_budget",
     "batch_size",
+    "max_texts_sent",
 )
+
+
+def plain(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were set, with NumPy's numbers and arrays as Python's."""
+    return {
+        name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+        for name, value in options.items()
+        if value is not None
+    }
 
 
 class Options:
@@ -29,7 +40,7 @@ class Options:
         known = sorted({*_SHARED, *(name for names in own for name in names)})
         for name in given:
             check_choice("option", name, known)
-        self.given = {name: value for name, value in given.items() if value is not None}
+        self.given = plain(given)
 
     def get(self, name: str, default: Any) -> Any:
         return self.given.get(name, default)
@@ -38,7 +49,7 @@ class Options:
         return {name: value for name, value in self.given.items() if name in names}
 
     def for_goal(self, own: Collection[str]) -> dict[str, Any]:
-        options = self.only([*own, *CLASSIFIER_OPTIONS])
+        options = self.only([*own, *CLASSIFIER_OPTIONS, "max_texts_sent"])
         for ours, theirs in (("query_budget", "query_budget"), ("batch_size", "model_batch_size")):
             if ours in self.given:
                 check_count(ours, self.given[ours])

@@ -9,6 +9,7 @@ from typing import Any
 
 from textattack_relitc.core.environment import DEFAULT_SEED
 from textattack_relitc.core.errors import InputError, first_line
+from textattack_relitc.core.models.checkpoint import Checkpoint
 from textattack_relitc.runs.rows import Row, select
 from textattack_relitc.runs.tables import FORMATS, Table
 
@@ -50,6 +51,10 @@ def add_model(parser: argparse.ArgumentParser, required: bool = True) -> None:
     source.add_argument(
         "--model-from-file", type=Path, metavar="FILE.py", help="a Python file that defines `model`"
     )
+    group.add_argument("--revision", help="the branch, tag or commit of --model")
+    group.add_argument(
+        "--trust-remote-code", action="store_true", help="let --model run code of its own"
+    )
     group.add_argument(
         "--labels",
         type=lambda s: [n.strip() for n in s.split(",")],
@@ -86,6 +91,12 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--seed", type=at_least(0), default=DEFAULT_SEED)
     group.add_argument("--explainer", choices=EXPLAINERS, help="how words are scored")
     group.add_argument(
+        "--max-texts-sent",
+        type=at_least(1),
+        metavar="N",
+        help="most texts that a row of explain or audit sends to the classifier, for any purpose",
+    )
+    group.add_argument(
         "--workers", type=at_least(1), metavar="N", help="spread the work over N Ray workers"
     )
     group.add_argument(
@@ -102,7 +113,8 @@ def add_run(parser: argparse.ArgumentParser) -> None:
 
 
 def options_of(args: argparse.Namespace, names: Sequence[str]) -> dict[str, Any]:
-    given = {name: getattr(args, name) for name in (*MODEL_OPTIONS, "seed", "explainer", *names)}
+    shared = (*MODEL_OPTIONS, "seed", "explainer", "max_texts_sent")
+    given = {name: getattr(args, name) for name in (*shared, *names)}
     return {name: value for name, value in given.items() if value is not None} | dict(args.option)
 
 
@@ -118,6 +130,10 @@ def open_data(args: argparse.Namespace) -> tuple[Iterator[Row], int, list[str]]:
 
 
 def model_of(args: argparse.Namespace) -> Any:
+    if args.revision is not None or args.trust_remote_code:
+        if args.model is None:
+            raise InputError("--revision and --trust-remote-code need --model.")
+        return Checkpoint(args.model, args.revision, args.trust_remote_code)
     if args.model_from_file is None:
         return args.model
     if not args.model_from_file.is_file():

@@ -3,6 +3,7 @@
 from textattack.constraints import Constraint
 from textattack.shared import AttackedText
 
+from textattack_relitc.core.backends.compute import exclusive
 from textattack_relitc.core.errors import check_range
 from textattack_relitc.core.models.pretrained import short_name
 from textattack_relitc.core.scoring.content import CONTENT_MODEL, load_encoder, similarities
@@ -16,7 +17,8 @@ class SentenceSimilarity(Constraint):
         check_range("The least similarity", threshold, -1, 1)
         super().__init__(compare_against_original=True)
         self.threshold, self.model_name = threshold, short_name(model)
-        self.encoder = load_encoder(model, current_device())
+        with exclusive():
+            self.encoder = load_encoder(model, current_device())
         self._known: dict[tuple[str, str], float] = {}
 
     def similarities(self, texts: list[AttackedText], original: AttackedText) -> list[float]:

@@ -7,7 +7,8 @@ from textattack.shared import AttackedText
 
 from textattack_relitc.core.errors import check_range
 from textattack_relitc.core.models.head import label_index
-from textattack_relitc.host.predictions import PredictionGoal
+from textattack_relitc.host.label_only import LabelWrapper
+from textattack_relitc.host.predictions import Prediction, PredictionGoal
 
 
 class CounterfactualGoal(PredictionGoal):
@@ -15,8 +16,9 @@ class CounterfactualGoal(PredictionGoal):
 
     `target` is a label's name or index; by default it is each text's runner-up. With no
     `min_confidence` any flip will do, and `RelitcSearch` looks for a sure one.
-    `labels`, `label` and `label_threshold` describe the model's outputs. Other options are
-    TextAttack's.
+    `labels`, `label` and `label_threshold` describe the model's outputs, and `revision` and
+    `trust_remote_code` how to load it. `max_texts_sent` caps all the texts that a row sends to the
+    model. Other options are TextAttack's.
     """
 
     task = "counterfactual"
@@ -37,18 +39,47 @@ class CounterfactualGoal(PredictionGoal):
     def _begin(self) -> str | None:
         runner_up = self.classifier.head.runner_up(self.initial_output)
         self.target_class = runner_up if self.target is None else self.target
-        self.notes.metrics["target"] = self.classifier.labels[self.target_class]
+        self.notes.metrics["target"] = self.labels[self.target_class]
         return "the text already has the target label" if self.target_class == self.source else None
+
+    @property
+    def _any_label(self) -> bool:
+        """A model with no scores has no runner-up, so without a target any other label will do."""
+        return self.target is None and isinstance(self.model, LabelWrapper)
+
+    def get_results(
+        self, attacked_text_list: list[AttackedText], check_skip: bool = False
+    ) -> tuple[list[Any], bool]:
+        results, search_over = super().get_results(attacked_text_list, check_skip)
+        for result in results:
+            # `textattack.Trainer` learns the edited text under this label.
+            if result.output != self.source and result.ground_truth_output is not None:
+                result.ground_truth_output = result.output
+        return results, search_over
+
+    def finish(self, final: Prediction) -> None:
+        if self._any_label and final.output != self.source:
+            self.notes.metrics["target"] = final.label
+
+    def _accepts(self, result: Prediction) -> bool:
+        flipped = self._is_goal_complete(torch.as_tensor(result.raw_output), result.attacked_text)
+        return flipped and result.probability >= (self.min_confidence or 0)
 
     def _is_goal_complete(self, model_output: torch.Tensor, attacked_text: AttackedText) -> bool:
         head = self.classifier.head
-        if self.skip_reason or head.decide(model_output) != self.target_class:
+        label = head.decide(model_output)
+        if self.skip_reason or label == self.source:
             return False
-        sure = bool(model_output[self.target_class] >= (self.min_confidence or 0))
-        return sure and head.is_clear(model_output)
+        sure = bool(model_output[label] >= (self.min_confidence or 0))
+        return (
+            (self._any_label or label == self.target_class) and sure and head.is_clear(model_output)
+        )
 
     def _get_score(self, model_output: torch.Tensor, attacked_text: AttackedText) -> float:
-        return 0.0 if self.skip_reason else float(model_output[self.target_class])
+        if self.skip_reason:
+            return 0.0
+        left = 1 - model_output[self.source]
+        return float(left if self._any_label else model_output[self.target_class])
 
     def extra_repr_keys(self) -> list[str]:
         return ["target", "min_confidence", *super().extra_repr_keys()]

@@ -138,6 +138,7 @@ class ExplanationShiftGoal(PredictionGoal):
             result.score = self._shift(self._compare(text, rough=False))
         if result.score > self._bar:
             result.goal_status, result.score = Status.SUCCEEDED, result.score + _SUCCESS_BONUS
+            self._first_success = self._first_success or result
         return bool(result.goal_status == Status.SUCCEEDED)
 
     def _compare(self, text: AttackedText, rough: bool) -> Comparison:
@@ -172,6 +173,9 @@ class ExplanationShiftGoal(PredictionGoal):
 
     def _word_scores(self, document: Document) -> Scores:
         return self.explainer.attribute(self.classifier, [document], [self.source])[0]
+
+    def _accepts(self, result: Prediction) -> bool:
+        return bool(result.output == self.source)
 
     def _is_goal_complete(self, model_output: torch.Tensor, attacked_text: AttackedText) -> bool:
         return False  # a prediction cannot tell; `assess` does

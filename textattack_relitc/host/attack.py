@@ -1,5 +1,6 @@
 """An `Attack` that gives every row a record, whatever happens to it."""
 
+import contextlib
 import time
 from collections import OrderedDict
 from collections.abc import Mapping
@@ -10,11 +11,12 @@ from textattack import Attack
 from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.backends.compute import seeded
-from textattack_relitc.core.environment import DEFAULT_SEED, log
-from textattack_relitc.core.errors import check_count, first_line
+from textattack_relitc.core.backends.compute import exclusive, seeded
+from textattack_relitc.core.environment import DEFAULT_SEED, log, warn_once
+from textattack_relitc.core.errors import BudgetSpent, RunError, check_count, first_line
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.host import results
+from textattack_relitc.host.pipelines import follow_model
 from textattack_relitc.host.predictions import Prediction
 from textattack_relitc.host.recording import add_notes, complete, text_value
 from textattack_relitc.host.signature import signature
@@ -35,12 +37,13 @@ class RecordingAttack(Attack):
     def __init__(self, *parts: Any, seed: int = DEFAULT_SEED, **options: Any) -> None:
         check_count("seed", seed, least=0)
         super().__init__(*parts, **options)
-        self.seed = seed
+        self.seed = int(seed)
 
     @property
     def signature(self) -> str:
         return signature(self)
 
+    @exclusive()
     def attack(self, example: Any, ground_truth_output: Any = None) -> results.Recorded:
         started = time.perf_counter()
         if not isinstance(example, AttackedText):
@@ -84,14 +87,17 @@ class RecordingAttack(Attack):
         self, example: AttackedText, truth: Any, record: Record
     ) -> tuple[Prediction, Prediction]:
         goal = self.goal_function
+        goal.results_to_confirm = getattr(self.search_method, "num_counterfactuals", 1)
         initial, _ = goal.init_attack_example(example, truth)
         final, record.reason = initial, goal.skip_reason
         if goal.skip_reason is None:
-            final = self.search_method(initial)
+            final = self._confirmed_search(initial)
+        if goal.skip_reason is None or goal.classifier.allowance.ran_out:
             record.status, record.reason = self._status(final)
         success = final if record.succeeded else None
         if final is not initial:
-            goal.finish(final)
+            with contextlib.suppress(BudgetSpent):  # a success has been explained already
+                goal.finish(final)
             for constraint in self.constraints:
                 if hasattr(constraint, "metrics"):
                     goal.notes.metrics |= constraint.metrics(final.attacked_text, example)
@@ -102,12 +108,67 @@ class RecordingAttack(Attack):
         record.metrics |= {
             f"{kind}_calls": goal.classifier.calls[kind] for kind in ("attribution", "steering")
         }
+        if goal.max_texts_sent is not None:
+            record.metrics["texts_sent"] = goal.classifier.allowance.sent
         return initial, final
+
+    def _confirmed_search(self, initial: Prediction) -> Prediction:
+        """The search's result. A success is one that the model repeats for the text sent alone."""
+        goal = self.goal_function
+        try:
+            final = self._search_within_cap(initial)
+            if self._confirmed(final):
+                return final
+            warn_once(
+                "The model answered differently for a text alone than in a batch. Such rows are "
+                "searched again, with each text sent alone."
+            )
+            final = self._search_within_cap(goal._restart_one_by_one())
+            if self._confirmed(final):
+                return final
+        except BudgetSpent:
+            return initial
+        raise RunError("The model gave two different answers for the same text.")
+
+    def _search_within_cap(self, initial: Prediction) -> Prediction:
+        goal = self.goal_function
+        if goal.skip_reason is not None:
+            return initial
+        try:
+            return self.search_method(initial)
+        except BudgetSpent:  # TextAttack's searches know nothing of the cap
+            return goal._first_success or initial
+
+    def _confirmed(self, final: Prediction) -> bool:
+        """Whether the result can be reported. Alternatives to it that do not hold are dropped."""
+        goal = self.goal_function
+        if final.goal_status != Status.SUCCEEDED:
+            return True
+        if not goal._holds_alone(final):
+            return False
+        for notes in (goal.notes, final.notes):
+            if notes is not None and notes.alternatives is not None:
+                offered, notes.alternatives = notes.alternatives, []
+                with contextlib.suppress(BudgetSpent):
+                    notes.alternatives.extend(
+                        each for each in offered if goal._holds_alone(each[0])
+                    )
+        return True
+
+    def cuda_(self) -> None:
+        super().cuda_()
+        follow_model(self.goal_function.model)
+
+    def cpu_(self) -> None:
+        super().cpu_()
+        follow_model(self.goal_function.model)
 
     def _status(self, final: Prediction) -> tuple[str, str | None]:
         goal = self.goal_function
         if final.goal_status == Status.SUCCEEDED:
             return "succeeded", None
+        if goal.classifier.allowance.ran_out:
+            return "budget_exhausted", goal.classifier.allowance.reason
         if goal.num_queries >= goal.query_budget:
             return "budget_exhausted", f"the budget of {goal.query_budget} queries ran out"
         if goal.num_queries <= 1:

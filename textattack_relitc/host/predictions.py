@@ -3,17 +3,21 @@
 import contextlib
 import math
 import types
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import torch
 from textattack.goal_function_results import ClassificationGoalFunctionResult
+from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.goal_functions import GoalFunction
 from textattack.shared import AttackedText, utils, validators
 
 from textattack_relitc.core.attribution import Scores
 from textattack_relitc.core.backends.kernels import has_int8, roughly
+from textattack_relitc.core.errors import BudgetSpent, check_count
+from textattack_relitc.core.models.allowance import Allowance
+from textattack_relitc.core.models.classifier import Answer
 from textattack_relitc.core.models.head import log_odds
 from textattack_relitc.core.text.display import printable
 from textattack_relitc.core.text.document import Document
@@ -36,11 +40,13 @@ class Prediction(ClassificationGoalFunctionResult):
     """Shows the classifier's name for the label; TextAttack's result knows only the data set's."""
 
     label = ""
+    own_probability: float | None = None  # once the text has been sent alone
     notes: Notes | None = None  # of the search that returned this result
 
     @property
     def probability(self) -> float:
-        return float(self.raw_output[self.output])
+        own = self.own_probability
+        return float(self.raw_output[self.output]) if own is None else own
 
     @property
     def _processed_output(self) -> tuple[str, str]:
@@ -57,6 +63,13 @@ def odds_of(result: ClassificationGoalFunctionResult, label: int) -> float:
     return float(log_odds(logits[None], label))
 
 
+def _shown_labels(labels: tuple[str, ...], from_data: Sequence[str] | None) -> tuple[str, ...]:
+    """A data set's names for the classes, where the model has none but LABEL_0 and so on."""
+    if from_data is None or labels != tuple(f"LABEL_{i}" for i in range(len(from_data))):
+        return labels
+    return tuple(map(str, from_data))
+
+
 class PredictionGoal(GoalFunction):
     """Ignores the gold label, so rows that are unlabelled or misclassified count like any other."""
 
@@ -70,9 +83,22 @@ class PredictionGoal(GoalFunction):
         labels: list[str] | None = None,
         label: str | int | None = None,
         label_threshold: float | None = None,
+        revision: str | None = None,
+        trust_remote_code: bool = False,
+        max_texts_sent: int | None = None,
         **goal_options: Any,
     ) -> None:
-        self.classifier = as_classifier(model_wrapper, labels, label, label_threshold)
+        if max_texts_sent is not None:
+            check_count("max_texts_sent", max_texts_sent)
+        self.max_texts_sent = None if max_texts_sent is None else int(max_texts_sent)
+        self.results_to_confirm = 1
+        self.classifier = as_classifier(
+            model_wrapper, labels, label, label_threshold, revision, trust_remote_code
+        )
+        self.classifier.allowance = Allowance(self.max_texts_sent)
+        self.labels = self.classifier.labels
+        self._alone: dict[Document, Answer] = {}
+        self._first_success: Prediction | None = None  # for a search that the cap cuts short
         # TextAttack checks `.model`, which a wrapper need not have, against its own goals.
         validators.MODELS_BY_GOAL_FUNCTION.setdefault(type(self), [".*"])
         inner = getattr(self.classifier.predict, "model", self.classifier.predict)
@@ -85,14 +111,36 @@ class PredictionGoal(GoalFunction):
         return document_of(self.initial_attacked_text)
 
     def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
-        self.notes = Notes()
-        self.classifier.calls.clear()
-        self.classifier.batch_size = self.batch_size
-        self.initial_attacked_text = attacked_text
-        self.initial_output = self._call_model([attacked_text])[0]
+        classifier = self.classifier
+        classifier.calls.clear()
+        classifier.batch_size, classifier.one_by_one = self.batch_size, False
+        classifier.allowance = Allowance(self.max_texts_sent, self.results_to_confirm)
+        self._alone = {}
+        self.labels = _shown_labels(
+            classifier.labels, attacked_text.attack_attrs.get("label_names")
+        )
+        return self._start(attacked_text, ground_truth_output)
+
+    def _start(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
+        self.notes, self.initial_attacked_text = Notes(), attacked_text
+        self._first_success = None
+        self.initial_output = self._ask_alone(attacked_text).probabilities
         self.source = self.classifier.head.decide(self.initial_output)
-        self.skip_reason = self.original.why_unusable() or self._begin()
-        return super().init_attack_example(attacked_text, ground_truth_output)
+        try:
+            self.skip_reason = self.original.why_unusable() or self._begin()
+        except BudgetSpent:  # the original's explanation alone would pass the cap
+            self.skip_reason = self.classifier.allowance.reason
+        initial, search_over = super().init_attack_example(attacked_text, ground_truth_output)
+        self._adopt(initial)
+        return initial, search_over
+
+    def _restart_one_by_one(self) -> Prediction:
+        """Begin the row again with every text sent alone. What it has spent stays spent."""
+        spent, self.classifier.one_by_one = self.num_queries, True
+        self.clear_cache()
+        initial, _ = self._start(self.initial_attacked_text, self.ground_truth_output)
+        self.num_queries: int = spent
+        return initial
 
     def _begin(self) -> str | None:
         """Prepare for a row whose prediction is known. Returns the reason to skip it, if any."""
@@ -101,32 +149,63 @@ class PredictionGoal(GoalFunction):
     def get_results(
         self, attacked_text_list: list[AttackedText], check_skip: bool = False
     ) -> tuple[list[Any], bool]:
-        results, search_over = super().get_results(attacked_text_list, check_skip)
+        queries = getattr(self, "num_queries", 0)
+        try:
+            results, search_over = super().get_results(attacked_text_list, check_skip)
+        except BudgetSpent:
+            self.num_queries = queries  # none of them was answered
+            raise
         for result in results:
-            result.label = self.classifier.labels[result.output]
+            result.label = self.labels[result.output]
+            if self._first_success is None and result.goal_status == Status.SUCCEEDED:
+                self._first_success = result
         return results, search_over
+
+    def _holds_alone(self, result: Prediction) -> bool:
+        """Whether a success stands when its text is sent alone. It takes that answer's figures."""
+        self._adopt(result)
+        return self._accepts(result)
+
+    def _accepts(self, result: Prediction) -> bool:
+        """Whether the label and the probability of a result are those that the goal asks for."""
+        raise NotImplementedError
+
+    def _ask_alone(self, text: AttackedText) -> Answer:
+        document = document_of(text)
+        if document not in self._alone:
+            self._alone[document] = self.classifier.alone(document.model_input)
+        return self._alone[document]
+
+    def _adopt(self, result: Prediction) -> None:
+        answer = self._ask_alone(result.attacked_text)
+        result.raw_output = answer.probabilities.numpy()
+        result.output = self.classifier.head.decide(answer.probabilities)
+        result.label = answer.unlisted_label or self.labels[result.output]
+        result.own_probability = answer.probability
 
     @property
     def _can_screen(self) -> bool:
         """Whether rough answers come sooner. A budget is kept for exact ones."""
         if not isinstance(self.model, TightBatchWrapper) or self.query_budget < math.inf:
             return False
-        return has_int8(self.model.model.device)
+        return not self.classifier.one_by_one and has_int8(self.model.model.device)
 
     @contextlib.contextmanager
     def _screening(self) -> Iterator[None]:
         """While entered, queries get rough answers, which are counted but never cached."""
-        caching, self.use_cache = self.use_cache, False
+        caching, self.use_cache, success = self.use_cache, False, self._first_success
         try:
             with roughly():
                 yield
         finally:
-            self.use_cache = caching
+            self.use_cache, self._first_success = caching, success
 
     def _call_model_uncached(self, attacked_text_list: list[AttackedText]) -> list[torch.Tensor]:
         # Not TextAttack's own route, which would softmax probabilities and sigmoids again.
-        inputs = [document_of(text).model_input for text in attacked_text_list]
-        return list(self.classifier.probabilities(inputs))
+        documents = list(map(document_of, attacked_text_list))
+        if len(documents) == 1 and documents[0] in self._alone:
+            return [self._alone[documents[0]].probabilities]
+        return list(self.classifier.probabilities([each.model_input for each in documents]))
 
     def _process_model_outputs(self, inputs: Any, outputs: Any) -> Any:
         return outputs
@@ -139,6 +218,10 @@ class PredictionGoal(GoalFunction):
 
     def _goal_function_result_type(self) -> type[Prediction]:
         return Prediction
+
+    def extra_repr_keys(self) -> list[str]:
+        capped = [] if self.max_texts_sent is None else ["max_texts_sent"]
+        return [*super().extra_repr_keys(), *capped]
 
     def finish(self, final: Prediction) -> None:
         """Add to `notes` what the record should say of the text that the search ended on."""

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from unittest import mock
 
-from textattack_relitc.core.environment import cache_folder, offline, show_log, warn_once
+from textattack_relitc.core.environment import cache_folder, log, offline, show_log, warn_once
 
 
 def load_textattack() -> None:
@@ -25,8 +25,11 @@ def importing_textattack() -> Iterator[None]:
 
     show_log()
     stand_in = None if _stopwords_path() else _add_stand_in()
+    disabled = log.disabled
     with mock.patch.object(nltk, "download") if offline() else contextlib.nullcontext():
         yield
+    # TextAttack's `dictConfig` disables every logger. Flair's undoes that, unless it came first.
+    log.disabled = disabled
     if stand_in and str(stand_in) in str(_stopwords_path()):
         warn_once(
             "NLTK's stopwords are missing, so TextAttack's StopwordModification uses "

@@ -1,46 +1,67 @@
-"""Whatever a user calls a model, as a TextAttack `ModelWrapper`."""
+"""TextAttack `ModelWrapper`s for a transformers model and for a plain function."""
 
-from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper, ModelWrapper
 
 from textattack_relitc.core.backends.compute import evaluating
 from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.backends.narrowing import first_token_only
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, takes_batches
-from textattack_relitc.host.devices import current_device
+from textattack_relitc.core.models.adapters import without_adapter
+from textattack_relitc.core.models.pretrained import input_device, max_tokens, pads_safely
+
+_OTHER_TASKS = (
+    "ForMaskedLM",
+    "ForTokenClassification",
+    "ForQuestionAnswering",
+    "ForMultipleChoice",
+)
 
 
 class TightBatchWrapper(HuggingFaceModelWrapper):
-    """TextAttack's wrapper, but padding to the longest text of a batch and not to 512 tokens."""
+    """TextAttack's wrapper, but padding to the longest text of a batch and not to 512 tokens.
+
+    A model whose answers change with padding gets each text alone.
+    """
+
+    def __init__(self, model: Any, tokenizer: Any, most_tokens: int | None = None) -> None:
+        network = without_adapter(model)
+        kind = type(network).__name__
+        if not hasattr(network, "config") or network.can_generate() or kind.endswith(_OTHER_TASKS):
+            raise InputError(f"{kind} is not a text classifier.")
+        super().__init__(network, tokenizer)  # which would refuse a PEFT model
+        self.model, longest = model, max_tokens(model, tokenizer)
+        self.max_tokens = min(longest, most_tokens or longest)
+        self.takes_batches = pads_safely(model, tokenizer)
 
     def __call__(self, text_input_list: list[Any]) -> torch.Tensor:
-        if len(text_input_list) > 1 and not takes_batches(self.model, self.tokenizer):
+        if len(text_input_list) > 1 and not self.takes_batches:
             return torch.cat([self([text]) for text in text_input_list])
+        with torch.no_grad(), fast_linear(input_device(self.model)), first_token_only(self.model):
+            return self.plainly(text_input_list)
+
+    def plainly(self, texts: list[Any]) -> torch.Tensor:
+        """The model's own forward pass."""
         inputs = self.tokenizer(
-            list(text_input_list),
-            padding=len(text_input_list) > 1,
+            list(texts),
+            padding=len(texts) > 1,
             padding_side="right",
             truncation=True,
-            max_length=max_tokens(self.model, self.tokenizer),
+            max_length=self.max_tokens,
             return_tensors="pt",
         )
-        model = self.model
-        with torch.no_grad(), evaluating(model), fast_linear(model.device), first_token_only(model):
-            return model(**inputs.to(model.device)).logits.float()
+        with torch.no_grad(), evaluating(self.model):
+            return self.model(**inputs.to(input_device(self.model))).logits.float()
 
 
 class QueryWrapper(ModelWrapper):
-    """A scikit-learn pipeline, or a function from a list of texts to a row of scores for each."""
+    """A function or an object that takes a list of texts, and gives scores or a label for each."""
 
     def __init__(self, model: Any) -> None:
-        methods = [
-            m for m in ("predict_proba", "decision_function", "__call__") if hasattr(model, m)
-        ]
+        known = ("predict_proba", "decision_function", "__call__", "predict")
+        methods = [method for method in known if hasattr(model, method)]
         if not methods:
             raise InputError(
                 f"A {type(model).__name__} cannot be used as a model. Give a hub name, a folder, "
@@ -50,16 +71,3 @@ class QueryWrapper(ModelWrapper):
 
     def __call__(self, text_input_list: list[Any]) -> Any:
         return getattr(self.model, self.method)(list(text_input_list))
-
-
-def as_wrapper(model: Any) -> ModelWrapper:
-    if isinstance(model, str | Path):
-        network, tokenizer = load_pretrained(model, "text classifier")
-        return TightBatchWrapper(network.to(current_device()), tokenizer)
-    if isinstance(model, transformers.Pipeline) or type(model) is HuggingFaceModelWrapper:
-        if model.model.can_generate() or type(model.model).__name__.endswith("ForMaskedLM"):
-            raise InputError(f"{type(model.model).__name__} is not a text classifier.")
-        return TightBatchWrapper(model.model, model.tokenizer)
-    if isinstance(model, transformers.PreTrainedModel):
-        raise InputError("A transformers model needs its tokenizer: pass a pipeline, or its name.")
-    return model if isinstance(model, ModelWrapper) else QueryWrapper(model)

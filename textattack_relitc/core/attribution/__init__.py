@@ -58,7 +58,10 @@ def ranking_gradients(steps: int) -> IntegratedGradients:
 def choose_explainer(
     choice: ExplainerChoice, classifier: Classifier, gradients: IntegratedGradients
 ) -> Explainer:
-    """The explainer asked for; with none, `gradients`, or SHAP for a model that has none."""
+    """The explainer asked for; with none, `gradients`, or one by queries if there are none."""
+    if choice is None and classifier.network is None and classifier.allowance.cap is not None:
+        warn_once(f"{classifier.name} gives no gradients, so words are scored by occlusion.")
+        return Occlusion()  # an eighth of SHAP's texts
     if choice is None and classifier.network is None:
         warn_once(f"{classifier.name} gives no gradients, so words are scored with SHAP.")
         return Shap()

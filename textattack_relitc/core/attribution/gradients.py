@@ -27,7 +27,8 @@ def network_of(classifier: Classifier) -> Network:
     if classifier.network is None:
         raise InputError(
             f"{classifier.name} gives no gradients: that takes a transformers model with a fast "
-            "tokenizer. Use an explainer that needs only queries: occlusion, shap or lime."
+            "tokenizer, loaded outside `torch.inference_mode()`. Use an explainer that needs only "
+            "queries: occlusion, shap or lime."
         )
     return classifier.network
 
@@ -78,13 +79,14 @@ class GradientExplainer(Explainer):
     ) -> list[Scores]:
         """For each text, one score for each token."""
         network = network_of(classifier)
+        head = classifier.head.of_network()
         budget = token_budget(network.device) if network.takes_batches else 1
 
         def forward(embeddings: torch.Tensor, label: torch.Tensor, *rest: Any) -> torch.Tensor:
             classifier.calls["attribution"] += len(embeddings)
             with fast_linear(network.device, rough=not self.precise):
                 scores = network.scores(embeddings, *rest)
-            odds = log_odds(classifier.head.logits(scores), label)
+            odds = log_odds(head.logits(scores), label)
             return odds if self.output == "log-odds" else odds.sigmoid()
 
         def run(batch: list[tuple[Encoded, int]]) -> list[Scores]:
@@ -98,6 +100,11 @@ class GradientExplainer(Explainer):
                 max(1, budget // inputs.shape[1]),
             )
             scores = solved.detach().cpu().double().numpy()
+            if not np.isfinite(scores).all():
+                raise InputError(
+                    f"The gradients of {classifier.name} are not finite. Load it in single "
+                    "precision, or use an explainer that needs only queries."
+                )
             return [scores[index, : len(row.ids)] for index, row in enumerate(rows)]
 
         items = list(zip(encoded, labels, strict=True))

@@ -11,6 +11,8 @@ import torch
 from captum._utils.models.linear_model import SkLearnRidge
 
 from textattack_relitc.core.attribution.base import Explainer, Scores
+from textattack_relitc.core.attribution.passages import MOST_WORDS_WHOLE, PASSAGE_WORDS, passages
+from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_count
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.head import log_odds
@@ -32,16 +34,32 @@ class QueryExplainer(Explainer):
         return [self._one(classifier, d, label) for d, label in zip(documents, labels, strict=True)]
 
     def _one(self, classifier: Classifier, document: Document, label: int) -> Scores:
-        words = classifier.words_read(document)
+        # A network's length limit bounds the words that are left out in turn.
+        if classifier.network is not None or len(document.words) <= MOST_WORDS_WHOLE:
+            return self._scores(classifier, document, classifier.words_read(document), label)
+        warn_once(
+            f"A text of more than {MOST_WORDS_WHOLE} words is explained in passages of up to "
+            f"{PASSAGE_WORDS}, each sent to the model without the rest."
+        )
+        scores = np.zeros(len(document.words))
+        for passage, places in passages(document):
+            own = self._scores(classifier, passage, list(places), label)
+            for word, place in places.items():
+                scores[place.start : place.stop] = own[word]
+        return scores
 
+    def _scores(
+        self, classifier: Classifier, document: Document, words: list[int], label: int
+    ) -> Scores:
         def forward(present: torch.Tensor) -> torch.Tensor:
-            classifier.calls["attribution"] += len(present)
             gone = [
                 [Change(word, "") for word, kept in zip(words, row, strict=True) if not kept]
                 for row in present.tolist()
             ]
             inputs = [changed(document, changes).model_input for changes in gone]
-            return log_odds(classifier.logits(inputs), label).float()
+            logits = classifier.logits(inputs)
+            classifier.calls["attribution"] += len(inputs)
+            return log_odds(logits, label).float()
 
         scores = np.zeros(len(document.words))
         if words:

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.stats
 
 from textattack_relitc.core.attribution import Scores
-from textattack_relitc.core.text.alignment import follow
+from textattack_relitc.core.text.alignment import follow_all
 from textattack_relitc.core.text.document import Document, Edit, overlapping
 
 TOP_K = 3
@@ -18,7 +18,7 @@ def scores_after(
     original: Document, edits: Sequence[Edit], edited: Document, scores: Scores
 ) -> Scores:
     """For each word of the original, the score of what it became; NaN if it was deleted."""
-    spans = [follow(word, edits) for word in original.words]
+    spans = follow_all(original.words, edits)
     became = [overlapping(edited.words, span) if span else range(0) for span in spans]
     return np.array(
         [scores[words.start : words.stop].mean() if words else np.nan for words in became]
@@ -65,10 +65,11 @@ def rank_correlation(a: Scores, b: Scores) -> float:
 
 def rank_biased_overlap(a: Scores, b: Scores) -> float:
     """Overlap at each depth, weighted towards the top. Past the last word it is complete."""
-    p = RBO_PERSISTENCE
-    return (1 - p) * sum(
-        p**depth * _overlap(a, b, depth + 1) for depth in range(len(a))
-    ) + p ** len(a)
+    p, depths = RBO_PERSISTENCE, np.arange(len(a))
+    ranks = [np.argsort(np.argsort(-scores, kind="stable")) for scores in (a, b)]
+    # A word is in both lists from the depth of its lower rank onwards.
+    shared = np.bincount(np.maximum(*ranks), minlength=len(a)).cumsum()
+    return float((1 - p) * (p**depths * shared / (depths + 1)).sum() + p ** len(a))
 
 
 @dataclass(frozen=True)

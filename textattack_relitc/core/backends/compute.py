@@ -1,7 +1,10 @@
 """Running models: batches that fit, evaluation mode, precision and seeds."""
 
 import contextlib
+import functools
 import random
+import threading
+import types
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -13,6 +16,8 @@ from textattack_relitc.core.environment import digest, warn_once
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_turn = threading.RLock()
+
 
 def default_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -23,16 +28,26 @@ def token_budget(device: torch.device) -> int:
     return 1024 if device.type == "cpu" else 16384
 
 
+def out_of_memory(error: BaseException) -> bool:
+    """Apple's GPUs and the CPU allocator raise a plain RuntimeError."""
+    said = isinstance(error, RuntimeError) and any(
+        words in str(error) for words in ("out of memory", "can't allocate memory")
+    )
+    return said or isinstance(error, torch.OutOfMemoryError)
+
+
 def halving(run: Callable[[int], Result], size: int) -> Result:
     """`run(size)`, with half the size each time that the device runs out of memory."""
     while True:
         try:
             return run(size)
-        except torch.OutOfMemoryError:
-            if size == 1:
+        except RuntimeError as error:
+            if size == 1 or not out_of_memory(error):
                 raise
+        from accelerate.utils.memory import clear_device_cache
+
         size //= 2
-        torch.cuda.empty_cache()
+        clear_device_cache()
         warn_once("A batch ran out of memory; such batches are halved and tried again.")
 
 
@@ -71,10 +86,30 @@ def padded(rows: Sequence[Sequence[int]], value: int, device: torch.device) -> t
     return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], device=device)
 
 
+def modules_of(holder: object, depth: int = 3) -> list[torch.nn.Module]:
+    """The networks that a wrapper holds: itself, or through a pipeline, a method or a function."""
+    if isinstance(holder, torch.nn.Module):
+        return [holder]
+    if depth == 0 or isinstance(holder, type | types.ModuleType):
+        return []
+    if isinstance(holder, types.MethodType):
+        return modules_of(holder.__self__, depth)
+    if isinstance(holder, types.FunctionType):
+        held = [holder.__globals__.get(name) for name in holder.__code__.co_names]
+        for cell in holder.__closure__ or ():
+            with contextlib.suppress(ValueError):  # a variable that has no value yet
+                held.append(cell.cell_contents)
+    elif isinstance(holder, functools.partial):
+        held = [holder.func, *holder.args, *holder.keywords.values()]
+    else:
+        held = list(getattr(holder, "__dict__", {}).values())
+    return [module for each in held for module in modules_of(each, depth - 1)]
+
+
 @contextlib.contextmanager
-def evaluating(model: torch.nn.Module) -> Iterator[None]:
+def evaluating(*models: torch.nn.Module) -> Iterator[None]:
     """Switch dropout off, then leave each module in the mode that it had."""
-    training = [module for module in model.modules() if module.training]
+    training = [module for model in models for module in model.modules() if module.training]
     for module in training:
         module.training = False
     try:
@@ -92,15 +127,27 @@ def half_precision(device: torch.device) -> contextlib.AbstractContextManager[An
 
 
 @contextlib.contextmanager
+def exclusive() -> Iterator[None]:
+    """One thread at a time, and outside any `torch.inference_mode()` of the caller's.
+
+    Seeds, hooks, a model's mode and transformers' loading are all shared by the whole process,
+    and a tensor that was made in inference mode can never take part in a gradient.
+    """
+    outside = torch.inference_mode(False) if torch.is_inference_mode_enabled() else None
+    with _turn, outside or contextlib.nullcontext():
+        yield
+
+
+@contextlib.contextmanager
 def seeded(*parts: object) -> Iterator[None]:
     """Seed the global generators from `parts`, and put their states back afterwards.
 
     The global ones, because TextAttack's transformations and Captum draw from them.
     """
     seed = int(digest(*parts), 16) % 2**32
-    python, numpy = random.getstate(), np.random.get_state()
     gpus = [torch.cuda.current_device()] if torch.cuda.is_initialized() else []
-    with torch.random.fork_rng(gpus):
+    with exclusive(), torch.random.fork_rng(gpus):
+        python, numpy = random.getstate(), np.random.get_state()
         random.seed(seed)
         np.random.seed(seed)
         torch.default_generator.manual_seed(seed)

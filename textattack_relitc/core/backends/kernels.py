@@ -47,7 +47,8 @@ def _has(*features: str) -> bool:
 
 def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported()
+        with torch.cuda.device(-1 if device.index is None else device.index):
+            return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and _has("avx512_bf16", "amx_bf16")
 
 
@@ -120,7 +121,8 @@ class _Linear(torch.autograd.Function):
         context: Any, x: torch.Tensor, bias: Any, product: Callable[[bool], Product]
     ) -> torch.Tensor:
         context.product = product
-        return product(False)(x, bias)
+        # Autograd forbids changing a view in place, and Longformer scales its queries so.
+        return product(False)(x, bias).detach()
 
     @staticmethod
     def backward(context: Any, *gradients: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
@@ -140,7 +142,7 @@ class LinearBy(TorchFunctionMode):
         if function is torch.nn.functional.linear and len(args) == 3:
             x, weight, bias = args
             ordinary = type(weight) is torch.nn.Parameter and weight.is_cpu and x.numel()
-            if ordinary and x.dtype == weight.dtype == torch.float32:
+            if ordinary and not weight.is_inference() and x.dtype == weight.dtype == torch.float32:
                 if not torch.is_grad_enabled():
                     return _product(self.kernel, weight, False)(x, bias)
                 return _Linear.apply(x, bias, functools.partial(_product, self.kernel, weight))

@@ -1,6 +1,7 @@
 """Skipping work whose result is never read: after the last attention, each token is on its own."""
 
 import contextlib
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -21,8 +22,11 @@ def _last_to_mix_tokens(model: Any) -> torch.nn.Module | None:
 
 def _narrowing(module: torch.nn.Module, narrow: Callable[[torch.Tensor], torch.Tensor]) -> Any:
     """While entered, `module` passes on only what `narrow` picks of its hidden states."""
+    thread = threading.get_ident()
 
     def hook(_module: Any, _arguments: Any, output: Any) -> Any:
+        if threading.get_ident() != thread:  # the user's program, using its model meanwhile
+            return output
         if isinstance(output, torch.Tensor):
             return narrow(output)
         output.last_hidden_state = narrow(output.last_hidden_state)

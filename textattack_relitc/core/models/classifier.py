@@ -3,43 +3,63 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
-from textattack_relitc.core.backends.compute import in_batches
+from textattack_relitc.core.backends.compute import evaluating, in_batches, modules_of
+from textattack_relitc.core.backends.retries import retried
 from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.models.allowance import Allowance
 from textattack_relitc.core.models.head import Head
 from textattack_relitc.core.models.network import Network
 from textattack_relitc.core.text.document import Document, ModelInput
 
 Predict = Callable[[list[ModelInput]], Any]
 
+_LEAD = 0.05  # in logits, of the class that a model's own rule picks over the one that scores best
+_TIE = 1e-6
 
-def raw_scores(predict: Predict, inputs: list[ModelInput]) -> torch.Tensor:
-    """What `predict` says, as a (rows, outputs) tensor in double precision."""
-    with torch.no_grad():
-        scores = predict(inputs)
+
+def answers_of(predict: Predict, inputs: list[ModelInput]) -> Any:
+    with torch.no_grad(), evaluating(*modules_of(predict)):
+        return predict(inputs)
+
+
+def as_scores(scores: Any, rows: int) -> torch.Tensor:
+    """A model's answers, as a (rows, outputs) tensor in double precision."""
     try:
         if isinstance(scores, list) and scores and isinstance(scores[0], torch.Tensor):
             scores = torch.stack(scores)
         if not isinstance(scores, torch.Tensor):
             scores = torch.from_numpy(np.array(scores, dtype=float))
     except (TypeError, ValueError) as error:
-        raise InputError(f"The model must return a row of scores for each text: {error}") from error
-    if scores.ndim not in (1, 2) or len(scores) != len(inputs):
         raise InputError(
-            f"For {len(inputs)} texts the model gave scores shaped {tuple(scores.shape)}."
-        )
+            f"The model must return a label or a row of scores for each text: {error}"
+        ) from error
+    if scores.ndim not in (1, 2) or len(scores) != rows:
+        raise InputError(f"For {rows} texts the model gave scores shaped {tuple(scores.shape)}.")
     if scores.isnan().any():
         raise InputError("The model returned NaN.")
-    return scores.detach().cpu().double().reshape(len(inputs), -1)
+    return scores.detach().cpu().double().reshape(rows, -1)
+
+
+class Answer(NamedTuple):
+    """What the model says of one text that is sent alone."""
+
+    probabilities: torch.Tensor  # those that a search sees
+    probability: float  # the model's own, for the class that it picks
+    unlisted_label: str | None  # a label that the model had not shown when it was set up
 
 
 @dataclass(eq=False)
 class Classifier:
-    """Every prediction goes through `predict`. `network` is there only if gradients can be had."""
+    """Every prediction goes through `predict`. `network` is there only if gradients can be had.
+
+    `predict_alone` is the model with none of our speed tricks, where `predict` has some.
+    `own_classes` is the model's rule for picking a class, where it has one beside its scores.
+    """
 
     predict: Predict
     head: Head
@@ -48,15 +68,24 @@ class Classifier:
     network: Network | None = None
     batch_size: int = 32
     calls: Counter[str] = field(default_factory=Counter)  # texts run outside the goal function
+    predict_alone: Predict | None = None
+    own_classes: Callable[[list[ModelInput]], list[int]] | None = None
+    allowance: Allowance = field(default_factory=Allowance)
+    one_by_one: bool = False  # every text is sent alone
 
     @property
     def labels(self) -> tuple[str, ...]:
         return self.head.labels
 
     def logits(self, inputs: Sequence[ModelInput]) -> torch.Tensor:
-        """(rows, classes) logits."""
-        rows = in_batches(lambda batch: raw_scores(self.predict, batch), inputs, self.batch_size)
-        return self.head.logits(torch.stack(rows)) if rows else torch.zeros(0, len(self.labels))
+        """(rows, classes) logits. Raises `BudgetSpent`, and sends nothing, if they pass the cap."""
+        if not inputs:
+            return torch.zeros(0, len(self.labels))
+        self.allowance.require(len(inputs))
+        predict = (self.one_by_one and self.predict_alone) or self.predict
+        size = 1 if self.one_by_one else self.batch_size
+        rows = in_batches(lambda batch: self._send(predict, batch), inputs, size)
+        return self._decided(self.head.logits(torch.stack(rows)), inputs)
 
     def probabilities(self, inputs: Sequence[ModelInput]) -> torch.Tensor:
         return self.logits(inputs).softmax(-1)
@@ -64,8 +93,33 @@ class Classifier:
     def decide(self, inputs: Sequence[ModelInput]) -> list[int]:
         return [self.head.decide(row) for row in self.probabilities(inputs)]
 
+    def alone(self, text: ModelInput) -> Answer:
+        """The answer that a record may report: no padding, no batch and no fast kernel."""
+        with self.allowance.with_reserve():
+            logits = self.head.logits(self._send(self.predict_alone or self.predict, [text]))
+        probabilities = self._decided(logits, [text])[0].softmax(0)
+        own = float(logits[0].softmax(0)[self.head.decide(probabilities)])
+        return Answer(probabilities, own, getattr(self.predict, "unlisted_label", None))
+
     def words_read(self, document: Document) -> list[int]:
         """The words that are not cut off by the model's length limit."""
         if self.network is None:
             return list(range(len(document.words)))
         return [index for index, own in enumerate(self.network.encode(document).words) if own]
+
+    def _send(self, predict: Predict, batch: list[ModelInput]) -> torch.Tensor:
+        def attempt() -> Any:
+            self.allowance.spend(len(batch))
+            return answers_of(predict, batch)
+
+        is_local = self.predict_alone is not None
+        answers = retried(attempt, lambda: not is_local and self.allowance.covers(len(batch)))
+        return as_scores(answers, len(batch))
+
+    def _decided(self, logits: torch.Tensor, inputs: Sequence[ModelInput]) -> torch.Tensor:
+        """The logits with the model's own choice on top, where its scores point elsewhere."""
+        if self.own_classes is None:
+            return logits
+        chosen = torch.tensor(self.own_classes(list(inputs)))[:, None]
+        own, rival = logits.gather(1, chosen), logits.scatter(1, chosen, -torch.inf).amax(1, True)
+        return logits.scatter(1, chosen, torch.where(own > rival + _TIE, own, rival + _LEAD))

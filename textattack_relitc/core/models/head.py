@@ -1,5 +1,6 @@
 """What a classifier's output scores mean."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from textattack_relitc.core.errors import InputError, check_choice, check_range
 
 _TINY = 1e-12
 _CLEAR = 1e-4
+_CERTAIN = 1e4  # the logit that stands for an infinite one
+_SLACK = 0.02  # by which a rounded probability may miss its range
 
 
 @dataclass(frozen=True)
@@ -60,11 +63,22 @@ class Head:
 
     def logits(self, scores: torch.Tensor) -> torch.Tensor:
         """(rows, classes) logits from (rows, outputs) raw scores."""
+        if self.gives_logits:
+            scores = torch.where(scores.isinf(), scores.sign() * _CERTAIN, scores)
+        elif scores.min() < -_SLACK or scores.max() > 1 + _SLACK:
+            raise InputError(
+                "The model's first scores looked like probabilities, but now they lie outside 0 "
+                "to 1. Make it return probabilities."
+            )
         if self.column is None:
             return scores if self.gives_logits else scores.clamp_min(_TINY).log()
         chosen = scores[:, self.column]
         chosen = chosen if self.gives_logits else chosen.logit(_TINY)
         return torch.stack([torch.zeros_like(chosen), chosen], dim=1)
+
+    def of_network(self) -> "Head":
+        """This head as it reads the network, which gives logits whatever its wrapper returns."""
+        return dataclasses.replace(self, gives_logits=True)
 
     def decide(self, probabilities: torch.Tensor) -> int:
         if self.column is None:
@@ -85,10 +99,14 @@ class Head:
 
 
 def label_index(label: str | int, names: Sequence[str]) -> int:
-    """The position of a label given by name, in any case, or by index."""
+    """The position of a label given by name, in any case, or by index.
+
+    A number that names a class means that class.
+    """
     lowered = [name.lower() for name in names]
-    if isinstance(label, str) and label.lower() in lowered:
-        return lowered.index(label.lower())
+    for written in (str(label).lower(), f"{label}.0"):
+        if written in lowered:
+            return lowered.index(written)
     if str(label) not in map(str, range(len(names))):
         check_choice("label", label, names)
     return int(label)

@@ -1,5 +1,6 @@
 """A transformer classifier as a differentiable function of its word embeddings."""
 
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,8 @@ import torch
 
 from textattack_relitc.core.backends.compute import padded
 from textattack_relitc.core.backends.narrowing import first_token_only
-from textattack_relitc.core.models.pretrained import max_tokens, takes_batches
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.models.pretrained import input_device
 from textattack_relitc.core.text.document import Document, overlapping
 
 
@@ -19,18 +21,24 @@ class Encoded:
     words: list[list[int]]  # for each word of the document, the positions of its tokens
 
 
+def has_gradients(model: Any, tokenizer: Any) -> bool:
+    """Words are found by the tokenizer's offsets, and autograd refuses inference tensors."""
+    is_fast = getattr(tokenizer, "is_fast", False)
+    return is_fast and not any(weights.is_inference() for weights in model.parameters())
+
+
 class Network:
-    def __init__(self, model: Any, tokenizer: Any) -> None:
-        self.model = model
-        self.tokenizer = tokenizer
-        self.max_tokens = max_tokens(model, tokenizer)
-        self.takes_batches = takes_batches(model, tokenizer)
+    """`takes_batches` says whether texts may be padded to one length."""
+
+    def __init__(self, model: Any, tokenizer: Any, max_tokens: int, takes_batches: bool) -> None:
+        self.model, self.tokenizer = model, tokenizer
+        self.max_tokens, self.takes_batches = max_tokens, takes_batches
         known = (tokenizer.pad_token_id, tokenizer.eos_token_id, tokenizer.unk_token_id, 0)
         self.padding = next(token for token in known if token is not None)
 
     @property
     def device(self) -> torch.device:
-        return self.model.get_input_embeddings().weight.device
+        return input_device(self.model)
 
     def encode(self, document: Document) -> Encoded:
         tokens = self.tokenizer(
@@ -52,8 +60,10 @@ class Network:
         return Encoded(ids, baseline, tokens.get("token_type_ids", [0] * len(ids)), words)
 
     def embed(self, rows: list[list[int]]) -> torch.Tensor:
+        """In single precision whatever the model's, since Captum adds noise and steps in that."""
         with torch.no_grad():
-            return self.model.get_input_embeddings()(padded(rows, self.padding, self.device))
+            found = self.model.get_input_embeddings()(padded(rows, self.padding, self.device))
+        return found.to(self.device, torch.float32)
 
     def context(self, batch: list[Encoded]) -> tuple[torch.Tensor, ...]:
         """The arguments of `scores` after the embeddings."""
@@ -71,29 +81,59 @@ class Network:
         The real ids go in and a hook swaps their embeddings, because RoBERTa derives positions
         from the ids, and decoders the token to pool.
         """
+        thread, swapped = threading.get_ident(), []
 
         def swap(_: Any, arguments: tuple[torch.Tensor], output: torch.Tensor) -> torch.Tensor:
-            seen = arguments[0]
-            if torch.equal(seen, ids):
-                return embeddings
+            if threading.get_ident() != thread:  # the user's program, using its model meanwhile
+                return output
+            seen, ours = arguments[0].to(ids.device), embeddings.to(output)
+            if (placed := _in_place_of(output, seen, ours, ids, mask)) is not None:
+                swapped.append(True)
+                return placed
             if self.model.config.is_encoder_decoder and torch.equal(seen[:, 1:], ids[:, :-1]):
-                return torch.cat([output[:, :1], embeddings[:, :-1]], dim=1)
+                return torch.cat([output[:, :1], ours[:, :-1]], dim=1)
             return output  # GPT-2 looks its token types up in the same table
 
-        table = self.model.get_input_embeddings().weight
+        table = self.model.get_input_embeddings()
         hooks = [
             module.register_forward_hook(swap)
             for module in self.model.modules()
-            if isinstance(module, torch.nn.Embedding) and module.weight is table
+            if module is table
+            or (isinstance(module, torch.nn.Embedding) and module.weight is table.weight)
         ]
-        extra = (
-            {"token_type_ids": types}
-            if "token_type_ids" in self.tokenizer.model_input_names
-            else {}
-        )
+        offered = {"attention_mask": mask, "token_type_ids": types}
+        extra = {k: v for k, v in offered.items() if k in self.tokenizer.model_input_names}
         try:
             with first_token_only(self.model):
-                return self.model(input_ids=ids, attention_mask=mask, **extra).logits.float()
+                logits = self.model(input_ids=ids, **extra).logits
         finally:
             for hook in hooks:
                 hook.remove()
+        if not swapped:
+            raise InputError(
+                f"{type(self.model).__name__} rearranges its tokens in a way that gradients cannot "
+                "follow. Use an explainer that needs only queries: occlusion, shap or lime."
+            )
+        return logits.to(self.device, torch.float32)
+
+
+def _in_place_of(
+    output: torch.Tensor,
+    seen: torch.Tensor,
+    embeddings: torch.Tensor,
+    ids: torch.Tensor,
+    mask: torch.Tensor,
+) -> torch.Tensor | None:
+    """`output`, the embeddings of `seen`, with `embeddings` where `ids` stand in it, if they do."""
+    if torch.equal(seen, ids):
+        return embeddings
+    if seen.ndim == 1:  # ModernBERT can take the padding out
+        return embeddings[mask.bool()] if torch.equal(seen, ids[mask.bool()]) else None
+    if torch.equal(seen, ids.T):  # XLNet puts the tokens first
+        return embeddings.transpose(0, 1)
+    length = ids.shape[1]
+    if torch.equal(seen[:, :length], ids):  # Longformer and BigBird pad to whole blocks
+        return torch.cat([embeddings, output[:, length:]], dim=1)
+    if torch.equal(seen[:, -length:], ids):
+        return torch.cat([output[:, :-length], embeddings], dim=1)
+    return None

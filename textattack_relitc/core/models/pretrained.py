@@ -1,40 +1,78 @@
 """Loading Hugging Face models with clear errors, and what we need to know about them."""
 
 import hashlib
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+import torch
 import transformers
+from accelerate.utils import align_module_device
 
+from textattack_relitc.core.backends.compute import evaluating, exclusive
 from textattack_relitc.core.errors import InputError, first_line
+from textattack_relitc.core.models.adapters import (
+    is_adapter,
+    load_adapter,
+    virtual_tokens,
+    without_adapter,
+)
+from textattack_relitc.core.models.checkpoint import Checkpoint
 
 _KINDS = {
     "text classifier": "AutoModelForSequenceClassification",
     "masked language model": "AutoModelForMaskedLM",
 }
+_SHORT, _LONGER = "it is a text of words", "it is a text that has a few more words than that one"
 
 
-def load_pretrained(name: str | Path, kind: str) -> tuple[Any, Any]:
+@exclusive()
+def load_pretrained(name: str | Path | Checkpoint, kind: str) -> tuple[Any, Any]:
     """A model and its tokenizer, refused if the checkpoint lacks the head of that `kind`."""
-    if (Path(name).is_absolute() or str(name).startswith(".")) and not Path(name).exists():
-        raise InputError(f"Cannot load {str(name)!r} as a {kind}: there is no such folder.")
+    checkpoint = name if isinstance(name, Checkpoint) else Checkpoint(name)
+    name = str(checkpoint.name)
+    if (Path(name).is_absolute() or name.startswith(".")) and not Path(name).exists():
+        raise InputError(f"Cannot load {name!r} as a {kind}: there is no such folder.")
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()  # missing weights are checked below
     try:
-        auto = getattr(transformers, _KINDS[kind])
-        model, report = auto.from_pretrained(str(name), output_loading_info=True)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(str(name))
+        model, tokenizer, missing = _load(checkpoint, kind)
     except Exception as error:  # the hub, json, safetensors and tokenizers each raise their own
-        raise InputError(f"Cannot load {str(name)!r} as a {kind}: {first_line(error)}") from error
+        cause = first_line(error)
+        if "trust_remote_code" in str(error):
+            cause = "it needs code of its own. `trust_remote_code` lets a classifier's code run."
+        raise InputError(f"Cannot load {name!r} as a {kind}: {cause}") from error
     finally:
         transformers.logging.set_verbosity(verbosity)
-    if missing := report["missing_keys"]:
-        raise InputError(f"{str(name)!r} is not a {kind}: it has no weights for {min(missing)}.")
+    if missing:
+        raise InputError(f"{name!r} is not a {kind}: it has no weights for {min(missing)}.")
     return model.eval(), tokenizer
+
+
+def _load(checkpoint: Checkpoint, kind: str) -> tuple[Any, Any, Collection[str]]:
+    name, revision, trust = str(checkpoint.name), checkpoint.revision, checkpoint.trust_remote_code
+    if kind == "text classifier" and is_adapter(name, revision):
+        return load_adapter(name, revision, trust)
+    auto, how = (
+        getattr(transformers, _KINDS[kind]),
+        {"revision": revision, "trust_remote_code": trust},
+    )
+    model, report = auto.from_pretrained(name, output_loading_info=True, **how)
+    return model, transformers.AutoTokenizer.from_pretrained(name, **how), report["missing_keys"]
+
+
+def input_device(model: Any) -> torch.device:
+    """Where a model's inputs go. Weights that `device_map` offloaded have no device to tell it."""
+    devices = (weights.device for weights in model.parameters() if not weights.is_meta)
+    return next(devices, torch.device("cpu"))
 
 
 def max_tokens(model: Any, tokenizer: Any) -> int:
     """The longest input that the model takes, also when its tokenizer does not say."""
+    return _positions(without_adapter(model), tokenizer) - virtual_tokens(model)
+
+
+def _positions(model: Any, tokenizer: Any) -> int:
     stated = tokenizer.model_max_length if tokenizer.model_max_length < 10**9 else 512
     positions = getattr(model.config, "max_position_embeddings", None)
     if not positions or positions < 0:
@@ -45,16 +83,47 @@ def max_tokens(model: Any, tokenizer: Any) -> int:
 
 
 def takes_batches(model: Any, tokenizer: Any) -> bool:
-    """Decoder-only classifiers find the last token by their padding id, and need to have one."""
+    """Decoder-only classifiers find the last token by their padding id, and need to have one.
+
+    XLNet reads the last position, whatever stands there.
+    """
     padding = tokenizer.pad_token_id
-    is_decoder = hasattr(model, "score")
-    return padding is not None and (not is_decoder or model.config.pad_token_id == padding)
+    if (
+        padding is None
+        or getattr(getattr(model, "sequence_summary", None), "summary_type", "") == "last"
+    ):
+        return False
+    return not hasattr(model, "score") or model.config.pad_token_id == padding
+
+
+def pads_safely(model: Any, tokenizer: Any) -> bool:
+    """Whether a classifier gives a text the same logits alone and padded beside a longer one."""
+    if not takes_batches(model, tokenizer):
+        return False
+
+    def logits(*texts: str) -> torch.Tensor:
+        inputs = tokenizer(list(texts), padding=True, padding_side="right", return_tensors="pt")
+        return model(**inputs.to(input_device(model))).logits[0].float()
+
+    try:
+        with torch.no_grad(), evaluating(model):
+            alone, padded = logits(_SHORT), logits(_SHORT, _LONGER)
+    except Exception as error:  # the model's own code
+        raise InputError(
+            f"{type(model).__name__} failed on the output of its tokenizer: {first_line(error)}"
+        ) from error
+    rounding = max(1e-4, 8 * torch.finfo(model.dtype).eps)
+    return torch.allclose(alone, padded, rtol=rounding, atol=rounding)
 
 
 def weights_fingerprint(model: Any) -> str:
     """Tells checkpoints apart by a sample of every weight matrix."""
     sample = hashlib.sha256()
-    for weights in model.parameters():
+    for name, weights in list(model.named_parameters()):
+        if weights.is_meta:  # offloaded by `device_map`
+            owner = model.get_submodule(name.rpartition(".")[0])
+            with align_module_device(owner, "cpu"):
+                weights = model.get_parameter(name)
         flat = weights.detach().flatten()
         sample.update(flat[:: max(1, len(flat) // 64)].float().cpu().numpy().tobytes())
     return sample.hexdigest()[:12]

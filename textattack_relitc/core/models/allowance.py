@@ -1,0 +1,41 @@
+"""The cap on the texts that one row sends to the classifier."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from textattack_relitc.core.errors import BudgetSpent
+
+
+@dataclass
+class Allowance:
+    """`reserve` of the `cap` is kept from the search, for confirming what it finds."""
+
+    cap: int | None = None
+    reserve: int = 0
+    sent: int = 0
+    ran_out: bool = False
+
+    def covers(self, texts: int) -> bool:
+        return self.cap is None or self.sent + texts + self.reserve <= self.cap
+
+    def require(self, texts: int) -> None:
+        if not self.covers(texts):
+            self.ran_out = True
+            raise BudgetSpent(self.reason)
+
+    def spend(self, texts: int) -> None:
+        self.require(texts)
+        self.sent += texts
+
+    @property
+    def reason(self) -> str:
+        return f"the cap of {self.cap} texts sent to the classifier was too low to go on"
+
+    @contextlib.contextmanager
+    def with_reserve(self) -> Iterator[None]:
+        kept, self.reserve = self.reserve, 0
+        try:
+            yield
+        finally:
+            self.reserve = kept
