@@ -71,7 +71,7 @@ def test_what_a_csv_writer_wrote(tmp_path):
 
 
 @pytest.mark.parametrize("separator", ",;\t")
-def test_cells_joined_with_no_quoting(tmp_path, caplog, separator):
+def test_cells_joined_with_no_quoting(tmp_path, separator):
     read = 0
     for seed in SEEDS:
         _, texts, rows = random_table(seed, GAPS)

@@ -45,7 +45,8 @@ def unpack(path: Path, target: Path) -> str:
             name = path.stem
             with _STREAMS[suffix](path) as stream:
                 shutil.copyfileobj(stream, copy)
-    return name.removesuffix(".tar")  # pandas names a tar's file after the archive
+    # pandas names the file in a .tar.gz after the archive.
+    return name.lower().removesuffix(suffix).removesuffix(".tar")
 
 
 def _only(path: Path, names: Sequence[str]) -> str:

@@ -101,7 +101,9 @@ def _is_prose(row: Cells) -> bool:
 
 def _check_above(source: str, top: Sequence[Cells], header: Header, wanted: Sequence[str]) -> None:
     above = [row for row in top[: header.row] if filled(row)]
-    if not above or (_is_sure(header.names) and _is_above_columns(top, header.row)):
+    if all(row[0].startswith("# ") for row in above) or (
+        _is_sure(header.names) and _is_above_columns(top, header.row)
+    ):
         return
     set_off = not filled(top[header.row - 1])
     if len(filled(header.names)) > 1:

@@ -1,5 +1,6 @@
 """Carrying on from stored records, once they are known to belong to this run."""
 
+import contextlib
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ import torch
 
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError, RunError, first_line
+from textattack_relitc.core.models.allowance import Allowance
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.results.records import Record, text_fields
 from textattack_relitc.core.results.signatures import SETTINGS, VERSIONS, differences, parts_of
@@ -116,29 +118,40 @@ def _check_behaviour(classifier: Classifier, verdicts: list[_Verdict]) -> None:
     is_half = any(each.dtype in (torch.float16, torch.bfloat16) for each in weights)
     tolerance = _HALF_TOLERANCE if is_half else _TOLERANCE
 
-    def agrees(verdict: _Verdict, probability: float) -> bool:
-        return math.isclose(verdict.probability, probability, abs_tol=tolerance)
+    def agrees(verdict: _Verdict, label: str, probability: float) -> bool:
+        is_close = math.isclose(verdict.probability, probability, abs_tol=tolerance)
+        return label == verdict.label and is_close
 
-    for verdict, in_batch in zip(verdicts, _ask(classifier, verdicts), strict=True):
-        # A stored verdict is of the text alone, and some models answer otherwise in a batch.
-        if agrees(verdict, in_batch) or agrees(verdict, alone := _ask(classifier, [verdict])[0]):
-            continue
-        raise _Mismatch(
-            f"it was made with another classifier, which gave {verdict.label} "
-            f"{verdict.probability:.4g} in row {verdict.row}, where this model gives {alone:.4g}"
-        )
-
-
-def _ask(classifier: Classifier, verdicts: list[_Verdict]) -> list[float]:
-    """Today's probability of each stored label."""
-    try:
+    with _asking(classifier):
         answers = classifier.probabilities([verdict.text for verdict in verdicts])
+    for verdict, probabilities in zip(verdicts, answers, strict=True):
+        chosen = classifier.head.decide(probabilities)
+        if agrees(verdict, classifier.labels[chosen], float(probabilities[chosen])):
+            continue
+        # A stored verdict is of the text alone, and some models answer otherwise in a batch.
+        with _asking(classifier):
+            alone = classifier.alone(verdict.text)
+        label = (
+            alone.unlisted_label or classifier.labels[classifier.head.decide(alone.probabilities)]
+        )
+        if not agrees(verdict, label, alone.probability):
+            raise _Mismatch(
+                f"it was made with another classifier, which gave {verdict.label} "
+                f"{verdict.probability:.4g} in row {verdict.row}, where this model gives {label} "
+                f"{alone.probability:.4g}"
+            )
+
+
+@contextlib.contextmanager
+def _asking(classifier: Classifier) -> Iterator[None]:
+    """These texts belong to no row, so no row's cap limits them."""
+    capped, classifier.allowance = classifier.allowance, Allowance()
+    try:
+        yield
     except Exception as error:  # the user's own code
         raise RunError(
             "Cannot check the stored rows against the classifier, which raised "
             f"{type(error).__name__}: {first_line(error)}"
         ) from error
-    return [
-        float(answer[classifier.labels.index(verdict.label)])
-        for verdict, answer in zip(verdicts, answers, strict=True)
-    ]
+    finally:
+        classifier.allowance = capped

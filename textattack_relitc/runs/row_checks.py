@@ -74,17 +74,23 @@ class RowChecks:
         return notes
 
     def _swallows_rows(self, row: RawRow) -> bool:
-        """Whether each line alone would make a row, with numbers in the same columns."""
+        """Whether one pair of quotes spans lines of which each alone would make a like row."""
         width = self.header.width
         lines = [line.rstrip("\r\n").split(self.separator) for line in row.lines if line.strip()]
-        if width < 2 or any(len(cells) < width or filled(cells[width:]) for cells in lines):
+        if width < 2 or "".join(row.lines).count('"') > 2 or min(map(len, lines)) < width:
             return False
-        others = [at for at in range(min(width, len(row.cells))) if "\n" not in row.cells[at]]
-        shapes = {tuple(bool(NUMBER.fullmatch(cells[at])) for at in others) for cells in lines}
-        is_prose = any(cell.startswith(" ") for cells in lines for cell in cells[1:])
-        return len(shapes) == 1 and (
-            any(shapes.pop()) or self.separator == "\t" or self.spaced or not is_prose
-        )
+        at = next(at for at, cell in enumerate(row.cells) if "\n" in cell or "\r" in cell)
+        after = len(row.cells) - 1 - at
+        # The other columns are counted from both ends, as the texts between may hold separators.
+        others = [cells[:at] + cells[len(cells) - after :] for cells in lines]
+        shapes = {tuple(bool(NUMBER.fullmatch(cell)) for cell in cells) for cells in others}
+        starts = [
+            cell for cells in lines for cell in cells[1 : at + 1] + cells[len(cells) - after :]
+        ]
+        is_prose = not self.spaced and any(cell.startswith(" ") for cell in starts)
+        if len(shapes) > 1 or (is_prose and self.separator != "\t"):
+            return False
+        return any(shapes.pop()) or all(len(cells) == len(row.cells) for cells in lines)
 
     def _count(self, row: RawRow) -> str:
         return (

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Sequence
 
-from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.errors import InputError, RunError, first_line
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.results.records import (
     UNTRIED,
@@ -21,12 +21,18 @@ def _input(text: Text | None) -> ModelInput:
 
 
 def _labels(texts: Iterable[Text | None], classifier: Classifier) -> dict[ModelInput, str]:
-    inputs = sorted(
-        {_input(text) for text in texts if joined(text).strip()},
-        key=lambda each: (len(str(each)), str(each)),
-    )
-    found = zip(inputs, classifier.decide(inputs), strict=True)
-    return {each: classifier.labels[label] for each, label in found}
+    """Each text is sent alone, as for a record's verdict."""
+    labels = {}
+    for each in dict.fromkeys(_input(text) for text in texts if joined(text).strip()):
+        try:
+            answer = classifier.alone(each)
+        except Exception as error:  # the user's own code
+            raise RunError(
+                f"For {each!r:.60} the classifier raised {type(error).__name__}: {first_line(error)}"
+            ) from error
+        chosen = classifier.head.decide(answer.probabilities)
+        labels[each] = answer.unlisted_label or classifier.labels[chosen]
+    return labels
 
 
 def rechecked(records: Sequence[Record], classifier: Classifier) -> list[Record]:
