@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import torch
 
+from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, check_choice, check_range
 
 _TINY = 1e-12
@@ -63,18 +64,24 @@ class Head:
 
     def logits(self, scores: torch.Tensor) -> torch.Tensor:
         """(rows, classes) logits from (rows, outputs) raw scores."""
-        if self.gives_logits:
-            scores = torch.where(scores.isinf(), scores.sign() * _CERTAIN, scores)
-        elif scores.min() < -_SLACK or scores.max() > 1 + _SLACK:
-            raise InputError(
-                "The model's first scores looked like probabilities, but now they lie outside 0 "
-                "to 1. Make it return probabilities."
-            )
+        scores = torch.where(scores.isinf(), scores.sign() * _CERTAIN, scores)
+        if not self.gives_logits:
+            scores = self._from_probabilities(scores)
         if self.column is None:
-            return scores if self.gives_logits else scores.clamp_min(_TINY).log()
+            return scores
         chosen = scores[:, self.column]
-        chosen = chosen if self.gives_logits else chosen.logit(_TINY)
         return torch.stack([torch.zeros_like(chosen), chosen], dim=1)
+
+    def _from_probabilities(self, scores: torch.Tensor) -> torch.Tensor:
+        outside = ((scores < -_SLACK) | (scores > 1 + _SLACK)).any(1, keepdim=True)
+        if outside.any():
+            warn_once(
+                "The model's first scores looked like probabilities, but some lie outside 0 to 1. "
+                "Only those are read as logits, so the others may be misread. Make the model "
+                "return probabilities."
+            )
+        read = scores.clamp_min(_TINY).log() if self.column is None else scores.logit(_TINY)
+        return torch.where(outside, scores, read)
 
     def of_network(self) -> "Head":
         """This head as it reads the network, which gives logits whatever its wrapper returns."""
