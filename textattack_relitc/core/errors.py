@@ -1,7 +1,9 @@
 """The errors that the package raises on purpose, and the checks that raise them."""
 
 import difflib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from numbers import Integral, Real
+from typing import Any
 
 
 class InputError(ValueError):
@@ -9,7 +11,12 @@ class InputError(ValueError):
 
 
 class RunError(RuntimeError):
-    """A run could not finish although its input was sound."""
+    """A run could not finish although its input was sound.
+
+    When `explain` or `audit` stops because rows keep failing, `records` has the rows so far.
+    """
+
+    records: Sequence[Any] = ()
 
 
 class BudgetSpent(Exception):
@@ -25,12 +32,12 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
 
 
 def check_count(name: str, value: object, least: int = 1) -> None:
-    if isinstance(value, bool) or not isinstance(value, int) or value < least:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")
 
 
 def check_range(name: str, value: object, low: float, high: float) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
         raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}.")
 
 
