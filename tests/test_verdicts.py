@@ -147,3 +147,24 @@ def test_a_lasting_failure_is_an_error(fault, cap, tries):
     service.sent, service.faults = 0, [fault] * 9
     record = attack.attack(TEXT).record
     assert (record.status, service.sent) == ("error", tries) and "down" in record.reason
+
+
+def test_a_capped_run_resumes(command, data, tmp_path):
+    (tmp_path / "toy.py").write_text("from tiny import count_words as model")
+    run = [
+        "audit",
+        data,
+        "--model-from-file",
+        tmp_path / "toy.py",
+        "--output",
+        tmp_path / "a.jsonl",
+    ]
+    run += [
+        "--attack=deletion",
+        "--explainer=occlusion",
+        "--min-similarity=0",
+        "--max-texts-sent=2",
+    ]
+    assert command(*run, "--limit=5")[0] == command(*run, "--resume")[0] == 0
+    records = relitc.read_records(tmp_path / "a.jsonl")
+    assert [record.status for record in records] == ["budget_exhausted"] * 8

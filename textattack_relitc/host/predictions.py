@@ -95,7 +95,7 @@ class PredictionGoal(GoalFunction):
         self.classifier = as_classifier(
             model_wrapper, labels, label, label_threshold, revision, trust_remote_code
         )
-        self.classifier.allowance = Allowance(self.max_texts_sent)
+        self.classifier.allowance = Allowance(self.max_texts_sent, in_row=False)
         self.labels = self.classifier.labels
         self._alone: dict[Document, Answer] = {}
         self._first_success: Prediction | None = None  # for a search that the cap cuts short

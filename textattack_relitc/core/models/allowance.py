@@ -13,11 +13,14 @@ class Allowance:
 
     cap: int | None = None
     reserve: int = 0
+    in_row: bool = True  # what is asked before the first row, as `--resume` does, is not capped
     sent: int = 0
     ran_out: bool = False
 
     def covers(self, texts: int) -> bool:
-        return self.cap is None or self.sent + texts + self.reserve <= self.cap
+        if self.cap is None or not self.in_row:
+            return True
+        return self.sent + texts + self.reserve <= self.cap
 
     def require(self, texts: int) -> None:
         if not self.covers(texts):
