@@ -123,14 +123,15 @@ def test_a_rough_pass_allows_changes_in_place():
     assert exact.any() and shift.cosine(exact, rough) > 0.95
 
 
-def test_a_model_that_gradients_cannot_follow_is_refused(wrapper):
+def test_a_model_that_gradients_cannot_follow_is_refused(wrapper, caplog):
     class Backwards(Linear):
         def forward(self, input_ids, attention_mask, **_):
             return super().forward(input_ids.flip(1), attention_mask.flip(1))
 
     model = HuggingFaceModelWrapper(Backwards(len(wrapper.tokenizer)), wrapper.tokenizer)
-    with pytest.raises(relitc.InputError, match="Backwards rearranges its tokens"):
+    with pytest.raises(relitc.InputError, match="gives no gradients"):
         relitc.Saliency().attribute(as_classifier(model), [TEXT], [0])
+    assert "Backwards rearranges its tokens" in caplog.text
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])

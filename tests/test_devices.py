@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import multiprocessing
+import pickle
 import types
 
 import checks
@@ -44,6 +45,7 @@ def test_a_pipeline_follows_its_model(model):
     pipeline = transformers.pipeline("text-classification", model, device="cpu")
     pipeline.device = torch.device("meta")  # as if its model had been moved since
     attack = checks.deleting(pipeline)
+    assert pickle.loads(pickle.dumps(attack)).attack(TEXT).record.label == "negative"
     assert attack.attack(TEXT).record.label == "negative"
     attack.cuda_()
     assert pipeline(TEXT)[0]["label"] == "negative"

@@ -18,7 +18,9 @@ TEXT = "bad food and a great , great film"
 AUDIT = {"attack": "deletion", "min_similarity": 0}
 
 
-@pytest.mark.parametrize("family, batches", [("bert", True), ("xlnet", False), ("fnet", False)])
+@pytest.mark.parametrize(
+    "family, batches", [("bert", True), ("xlnet", False), ("fnet", False), ("convbert", False)]
+)
 def test_padding_is_used_only_where_it_changes_nothing(family, batches):
     model, tokenizer = tiny.untrained(family)
     classifier, texts = as_classifier(HuggingFaceModelWrapper(model, tokenizer)), ["bad", TEXT]
@@ -168,3 +170,18 @@ def test_a_capped_run_resumes(command, data, tmp_path):
     assert command(*run, "--limit=5")[0] == command(*run, "--resume")[0] == 0
     records = relitc.read_records(tmp_path / "a.jsonl")
     assert [record.status for record in records] == ["budget_exhausted"] * 8
+
+
+@pytest.mark.expects_errors
+def test_an_audit_takes_no_change_between_unlisted_labels_for_a_success():
+    def model(texts):
+        return [
+            "a" if text == TEXT else "b" if "food" in text or "film" in text else "c"
+            for text in texts
+        ]
+
+    def explainer(text, spans, label):
+        return [1.0 if text == TEXT else -1.0] * len(spans)
+
+    [record] = relitc.audit(model, TEXT, explainer=explainer, **AUDIT)
+    assert record.status == "error" and record.edited is None

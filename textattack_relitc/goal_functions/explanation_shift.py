@@ -175,7 +175,9 @@ class ExplanationShiftGoal(PredictionGoal):
         return self.explainer.attribute(self.classifier, [document], [self.source])[0]
 
     def _accepts(self, result: Prediction) -> bool:
-        return bool(result.output == self.source)
+        # By name, since the unlisted labels of a model with no scores share one class.
+        unlisted = self._ask_alone(self.initial_attacked_text).unlisted_label
+        return result.label == (unlisted or self.labels[self.source])
 
     def _is_goal_complete(self, model_output: torch.Tensor, attacked_text: AttackedText) -> bool:
         return False  # a prediction cannot tell; `assess` does

@@ -16,7 +16,7 @@ from textattack_relitc.core.models.adapters import without_adapter
 from textattack_relitc.core.models.checkpoint import Checkpoint
 from textattack_relitc.core.models.classifier import Classifier, answers_of, as_scores
 from textattack_relitc.core.models.head import Head
-from textattack_relitc.core.models.network import Network, has_gradients
+from textattack_relitc.core.models.network import Network
 from textattack_relitc.core.models.pretrained import (
     max_tokens,
     pads_safely,
@@ -95,15 +95,19 @@ def _config(wrapper: ModelWrapper) -> Any:
 
 def _network(wrapper: ModelWrapper) -> Network | None:
     model, tokenizer = wrapper.model, getattr(wrapper, "tokenizer", None)
-    if isinstance(wrapper, LabelWrapper) or not has_gradients(model, tokenizer):
+    if not getattr(tokenizer, "is_fast", False):  # words are found by its offsets
         return None
-    if isinstance(wrapper, TightBatchWrapper):
-        return Network(model, tokenizer, wrapper.max_tokens, wrapper.takes_batches)
     try:
-        takes_batches = pads_safely(model, tokenizer)
-    except InputError:  # it runs only inside the user's wrapper; choosing an explainer says so
+        if isinstance(wrapper, TightBatchWrapper):
+            limits = wrapper.max_tokens, wrapper.takes_batches
+        else:
+            limits = max_tokens(model, tokenizer), pads_safely(model, tokenizer)
+        network = Network(model, tokenizer, *limits)
+        network.check()
+    except Exception as error:  # the model's own code
+        warn_once(f"Gradients cannot be taken through {type(model).__name__}: {first_line(error)}")
         return None
-    return Network(model, tokenizer, max_tokens(model, tokenizer), takes_batches)
+    return network
 
 
 def _read(

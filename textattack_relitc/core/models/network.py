@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from textattack_relitc.core.backends.compute import padded
+from textattack_relitc.core.backends.compute import evaluating, padded
 from textattack_relitc.core.backends.narrowing import first_token_only
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.pretrained import input_device
@@ -21,12 +21,6 @@ class Encoded:
     words: list[list[int]]  # for each word of the document, the positions of its tokens
 
 
-def has_gradients(model: Any, tokenizer: Any) -> bool:
-    """Words are found by the tokenizer's offsets, and autograd refuses inference tensors."""
-    is_fast = getattr(tokenizer, "is_fast", False)
-    return is_fast and not any(weights.is_inference() for weights in model.parameters())
-
-
 class Network:
     """`takes_batches` says whether texts may be padded to one length."""
 
@@ -39,6 +33,13 @@ class Network:
     @property
     def device(self) -> torch.device:
         return input_device(self.model)
+
+    def check(self) -> None:
+        """Take one gradient. Raises whatever a model raises that does not allow it."""
+        encoded = self.encode(Document.of("it is a text of a few words"))
+        with evaluating(self.model), torch.enable_grad():
+            embeddings = self.embed([encoded.ids]).requires_grad_()
+            torch.autograd.grad(self.scores(embeddings, *self.context([encoded])).sum(), embeddings)
 
     def encode(self, document: Document) -> Encoded:
         tokens = self.tokenizer(
@@ -112,7 +113,7 @@ class Network:
         if not swapped:
             raise InputError(
                 f"{type(self.model).__name__} rearranges its tokens in a way that gradients cannot "
-                "follow. Use an explainer that needs only queries: occlusion, shap or lime."
+                "follow."
             )
         return logits.to(self.device, torch.float32)
 

@@ -23,7 +23,7 @@ _KINDS = {
     "text classifier": "AutoModelForSequenceClassification",
     "masked language model": "AutoModelForMaskedLM",
 }
-_SHORT, _LONGER = "it is a text of words", "it is a text that has a few more words than that one"
+_SHORT, _LONGER = "no", "it is a text that has a few more words than that one"
 
 
 @exclusive()
@@ -103,15 +103,19 @@ def pads_safely(model: Any, tokenizer: Any) -> bool:
 
     def logits(*texts: str) -> torch.Tensor:
         inputs = tokenizer(list(texts), padding=True, padding_side="right", return_tensors="pt")
-        return model(**inputs.to(input_device(model))).logits[0].float()
+        with torch.no_grad(), evaluating(model):
+            return model(**inputs.to(input_device(model))).logits[0].float()
 
     try:
-        with torch.no_grad(), evaluating(model):
-            alone, padded = logits(_SHORT), logits(_SHORT, _LONGER)
+        padded = logits(_SHORT, _LONGER)
     except Exception as error:  # the model's own code
         raise InputError(
             f"{type(model).__name__} failed on the output of its tokenizer: {first_line(error)}"
         ) from error
+    try:
+        alone = logits(_SHORT)
+    except RuntimeError:  # a model that pools tokens can need more of them
+        return False
     rounding = max(1e-4, 8 * torch.finfo(model.dtype).eps)
     return torch.allclose(alone, padded, rtol=rounding, atol=rounding)
 
