@@ -85,7 +85,7 @@ def open_delimited(
     """The reading under which the header is found and every row fits it."""
     separators = sorted(_SEPARATORS, key=lambda separator: separator != likeliest)
     tops = {separator: top_rows(path, encoding, separator) for separator in separators}
-    readings = []
+    readings: list[Delimited] = []
     for separator, header in _headers(name, tops, wanted).items():
         ways = [Delimited(path, name, encoding, separator, header)]
         if separator == "\t" and not readings:

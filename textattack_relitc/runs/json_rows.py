@@ -79,7 +79,7 @@ def _rows(document: Any, name: str, wanted: Sequence[str], split: str | None) ->
         return _from_columns(document, name, wanted)
     if document and not nested and all(key.isdecimal() for key in document):
         return list(document.values())  # a series
-    lists = [value for value in nested.values() if _all(dict, value) or _all(str, value)]
+    lists: list[Any] = [value for value in nested.values() if _all(dict, value) or _all(str, value)]
     # If the rows lack the column, their own keys are the ones to show.
     return lists[0] if len(lists) == 1 and _is_wrapper(document, lists[0], wanted) else [document]
 

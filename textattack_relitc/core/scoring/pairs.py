@@ -28,7 +28,7 @@ def _labels(texts: Iterable[Text | None], classifier: Classifier) -> dict[ModelI
             answer = classifier.alone(each)
         except Exception as error:  # the user's own code
             raise RunError(
-                f"For {each!r:.60} the classifier raised {type(error).__name__}: {first_line(error)}"
+                f"For {each!r:.60} the model raised {type(error).__name__}: {first_line(error)}"
             ) from error
         chosen = classifier.head.decide(answer.probabilities)
         labels[each] = answer.unlisted_label or classifier.labels[chosen]
@@ -58,14 +58,17 @@ def _relabelled(record: Record, labels: dict[ModelInput, str]) -> Record:
     return dataclasses.replace(record, label=label, edited_label=edited_label)
 
 
+def pair_records(pairs: Sequence[tuple[Text, Text]], classifier: Classifier) -> list[Record]:
+    """An edit that is empty, or that keeps the label, is a failure."""
+    return rechecked(edit_records(pairs), classifier)
+
+
 def flipping_references(
     pairs: Sequence[tuple[str, str]], classifier: Classifier
 ) -> dict[str, list[str]]:
     """For BLEU: by original text, the people's edits that flip the classifier."""
     references: dict[str, list[str]] = {}
-    for (text, edited), record in zip(
-        pairs, rechecked(edit_records(pairs), classifier), strict=True
-    ):
+    for (text, edited), record in zip(pairs, pair_records(pairs, classifier), strict=True):
         if record.succeeded:
             references.setdefault(text, []).append(edited)
     return references
