@@ -35,7 +35,7 @@ from textattack_relitc.core.text.sentences import as_written
 
 MARKS = Path(__file__).with_name("reader_marks.csv")
 WEIGHTS = Path(fitted.__file__).with_name("weights.json")
-BEST, OTHERS = 5, 4  # of a passage's flips: those that the readers like most, and random ones
+BEST, OTHERS = 4, 2  # of a passage's flips: those that the readers like most, and random ones
 RIDGE, FOLDS = 1.0, 5
 
 
@@ -64,7 +64,7 @@ def sheet(args: argparse.Namespace) -> None:
         for request, flips in recorder.seen.items():
             flips = chance.sample(flips, len(flips))
             flips.sort(key=lambda flip: flip.text not in (record.edited or ""))
-            flips = flips[: 2 * BEST + OTHERS]
+            flips = flips[: 2 * BEST]
             scores = np.prod([reader.read(request, flips) for reader in readers], axis=0)
             ranked = [flips[at] for at in np.argsort(-scores)]
             chosen = ranked[:BEST] + chance.sample(ranked[BEST:], min(OTHERS, len(ranked[BEST:])))
@@ -107,7 +107,9 @@ def collect(args: argparse.Namespace) -> None:
 def log_probability(table: pd.DataFrame, weights: dict[str, dict[str, float]]) -> np.ndarray:
     """Of being convincing: the product of the readers' scores."""
     return sum(
-        log_expit(sum(w * (1 if k == "bias" else table[f"{name}.{k}"].values) for k, w in own.items()))
+        log_expit(
+            sum(w * (1 if k == "bias" else table[f"{name}.{k}"].values) for k, w in own.items())
+        )
         for name, own in weights.items()
     )
 

@@ -15,6 +15,7 @@ import textattack_relitc as relitc
 from textattack_relitc.cli.main import main
 from textattack_relitc.core import environment
 from textattack_relitc.core.backends import retries
+from textattack_relitc.core.models import zero_shot
 
 relitc.register()
 
@@ -29,6 +30,7 @@ def _watch(record):
 def pytest_configure(config):
     """Watch the rows that are attacked here, and those that arrive from another process."""
     config.addinivalue_line("markers", "expects_errors: rows may end with the status `error`")
+    config.addinivalue_line("markers", "pretrained: `relitc` loads its real zero-shot model")
     stock_attack = relitc.RecordingAttack.attack
 
     @functools.wraps(stock_attack)
@@ -62,6 +64,13 @@ def fresh_state(tmp_path, monkeypatch):
     monkeypatch.setenv("TEXTATTACK_RELITC_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(environment, "_said", set())
     monkeypatch.setattr(retries, "FIRST_WAIT_SECONDS", 0)
+
+
+@pytest.fixture(autouse=True)
+def label_model(request, monkeypatch):
+    """The zero-shot model is large, and knows nothing of the tiny models' made-up language."""
+    if not request.node.get_closest_marker("pretrained"):
+        monkeypatch.setattr(zero_shot, "LABEL_MODEL", "none")
 
 
 @pytest.fixture(scope="session")

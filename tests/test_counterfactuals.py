@@ -4,19 +4,17 @@ import checks
 import pytest
 import scipy.special
 import tiny
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from textattack.constraints.overlap import LevenshteinEditDistance
 from textattack.constraints.pre_transformation import MaxModificationRate, StopwordModification
 
 import textattack_relitc as relitc
-from textattack_relitc.core.counterfactual.appraisal import Appraisal
-from textattack_relitc.core.counterfactual.steering import Steering
-from textattack_relitc.core.text.changes import Change
-from textattack_relitc.core.text.document import Document
 
 HEAVY = "the food was awful and the soup was cold and the music was dull"
+REVIEW = (
+    "the food was really awful . " + "we walked in today . " * 8 + "the soup was cold and dull ."
+)
 
 
 def explain_counts(text, editor, **options):
@@ -46,37 +44,38 @@ def test_a_rows_result_does_not_depend_on_its_place(model, editor, recipe):
     assert checks.without_times(forwards) == checks.without_times(backwards)
 
 
-@pytest.mark.parametrize("confidence, edits", [(0.0, 2), (0.99, 3)])
-def test_results_are_minimal_at_the_confidence_asked_for(editor, confidence, edits):
-    record = explain_counts(HEAVY, editor, min_confidence=confidence)
-    assert record.edited_probability >= confidence
-    assert len(record.edits) >= edits
+@pytest.mark.parametrize("text", [HEAVY, REVIEW], ids=["short", "long"])
+def test_the_smallest_flip_has_no_edit_to_spare_and_no_estimate(editor, text):
+    record = explain_counts(text, editor, min_confidence=0)
+    assert record.succeeded and "convincing" not in record.metrics
     for undone in record.edits:
-        partly = checks.applied(HEAVY, [edit for edit in record.edits if edit != undone])
-        assert confidence_in(partly) < max(0.5, confidence)
+        partly = checks.applied(text, [edit for edit in record.edits if edit != undone])
+        assert confidence_in(partly) < 0.5
 
 
-def test_a_longer_text_gets_a_surer_flip_and_says_so(editor):
-    text = "we walked in today . " * 10 + "bad food , cold soup , good music"
-    sure, smallest = (explain_counts(text, editor, min_confidence=p) for p in (None, 0))
-    assert (len(smallest.edits), smallest.metrics["min_confidence"]) == (1, 0)
-    assert 1 < len(sure.edits) <= 2 + 46 // 8
-    assert sure.edited_probability >= sure.metrics["min_confidence"] >= 0.9
-    for undone in sure.edits:
-        partly = checks.applied(text, [edit for edit in sure.edits if edit != undone])
-        assert confidence_in(partly) < sure.metrics["min_confidence"]
+def test_the_confidence_asked_for_is_reached(editor):
+    record = explain_counts(HEAVY, editor, min_confidence=0.99)
+    assert record.edited_probability >= record.metrics["min_confidence"] == 0.99
 
 
-REVIEW = "we walked in today . " * 16 + "bad food , cold soup , awful music , dull staff"
+@pytest.mark.parametrize("text", [HEAVY, REVIEW], ids=["short", "long"])
+def test_nothing_is_left_that_speaks_for_the_old_label(editor, text):
+    record = explain_counts(text, editor)
+    assert record.succeeded and not set(checks.WORD.findall(record.edited)) & set(tiny.BAD)
+    assert record.edited.count("we walked in today .") == text.count("we walked in today .")
+    assert 0 < record.metrics["convincing"] <= 1
 
 
-def test_a_review_gets_a_sure_flip_with_no_word_to_spare(editor):
-    record = explain_counts(REVIEW, editor)
-    assert 2 < len(record.edits) <= 2 + 72 // 8
-    assert record.edited_probability >= record.metrics["min_confidence"] >= 0.9995
-    for undone in record.edits:
-        partly = checks.applied(REVIEW, [edit for edit in record.edits if edit != undone])
-        assert confidence_in(partly) < record.metrics["min_confidence"]
+def test_with_many_classes_the_target_is_reached_clearly(editor):
+    def eight_classes(texts):
+        left = [sum(word in text for word in ("food", "awful")) for text in texts]
+        return [[3.0 * (n == 2), (4.0, 0.5, 0.2)[n], *[0.0] * 6] for n in left]
+
+    clear, smallest = (
+        relitc.explain(eight_classes, "the food was awful", editor=editor, min_confidence=p)[0]
+        for p in (None, 0)
+    )
+    assert smallest.edited_probability < 0.3 and clear.edited_probability > 0.75
 
 
 def test_a_review_has_several_counterfactuals(editor):
@@ -89,74 +88,6 @@ def test_a_review_still_flips_when_a_constraint_allows_few_changes(editor):
     text = "we walked in today . " * 16 + "bad food"
     record = explain_counts(text, editor, constraints=[LevenshteinEditDistance(10)])
     assert record.succeeded and len(record.edits) <= 2
-
-
-def test_a_short_text_gets_a_second_edit_if_that_makes_the_flip_much_surer(editor):
-    def by_words_left(texts):
-        left = [("food" in text) + ("awful" in text) for text in texts]
-        return [[0.0, (40.0, 0.1, -5.0)[count]] for count in left]
-
-    sure, smallest = (
-        relitc.explain(by_words_left, "the food was awful", editor=editor, min_confidence=p)[0]
-        for p in (None, 0)
-    )
-    assert (len(smallest.edits), smallest.metrics["min_confidence"]) == (1, 0)
-    assert (len(sure.edits), sure.metrics["min_confidence"]) == (2, 0.999)
-
-
-@pytest.mark.parametrize("place", [0, -1])
-def test_of_equally_sure_flips_a_short_text_gets_the_one_that_reads_best(
-    editor, monkeypatch, place
-):
-    original, read = "the food was awful", []
-
-    def any_edit_flips(texts):
-        return [[9.0 * (text == original), 8.0 * (text != original)] for text in texts]
-
-    def one_reads_well(_, texts):
-        read.extend(text for text, _ in texts if text != original)
-        return [1.0 if text in (original, read[place]) else 3.0 for text, _ in texts]
-
-    monkeypatch.setattr("textattack_relitc.core.counterfactual.appraisal._losses", one_reads_well)
-    [record] = relitc.explain(any_edit_flips, original, editor=editor)
-    assert len(read) > 1 and record.edited == read[place]
-
-
-def test_a_flip_that_reads_badly_sends_the_search_further_afield(editor, monkeypatch):
-    original, readings = "we walked in and the food was really awful !", []
-
-    def any_edit_flips(texts):
-        return [[9.0 * (text == original), 8.0 * (text != original)] for text in texts]
-
-    def only_the_second_reading_is_smooth(_, texts):
-        readings.append([text for text, _ in texts])
-        return [1.0 if text == original or len(readings) > 1 else 3.0 for text, _ in texts]
-
-    losses = "textattack_relitc.core.counterfactual.appraisal._losses"
-    monkeypatch.setattr(losses, only_the_second_reading_is_smooth)
-    # With a confidence given, the search would otherwise end at its first flips.
-    [record] = relitc.explain(any_edit_flips, original, editor=editor, min_confidence=0)
-    assert len(readings) == 2 and record.edited in readings[1]
-
-
-def test_the_editor_finds_words_out_of_place_awkward(model, editor):
-    infilling = relitc.ConditionalInfilling(model, editor)
-    document = Document.of("we walked in and the food was really awful !")
-    fitting, misplaced = (Change(8, "great"),), (Change(2, "great"),)
-    appraisal = Appraisal(document)
-    appraisal.read(infilling.steering(document, 0, 1), [fitting, misplaced])
-    assert appraisal.awkwardness(misplaced) > 1.5 * appraisal.awkwardness(fitting)
-
-
-def test_of_equally_likely_words_the_one_nearest_the_old_comes_first(model, editor):
-    infilling = relitc.ConditionalInfilling(model, editor)
-    network, size = infilling.editor, len(infilling.editor.vocabulary.is_word)
-    old, near = (network.tokenize(word)[0][0] for word in ("awful", "bread"))
-    table = network.model.get_input_embeddings().weight.data
-    table[near] = table[old]
-    even = torch.zeros(1, size).index_fill(1, torch.tensor(old), -99.0)
-    [options] = Steering(network, None, 0, 1, top_k=size).options([even], [(old,)])
-    assert options[0].token == near
 
 
 def test_a_word_can_be_deleted(editor):
@@ -195,6 +126,11 @@ def test_the_query_budget_holds(editor, recipe, budget):
     assert record.status == "budget_exhausted" or (record.succeeded and budget > 1)
 
 
+def test_a_small_cap_on_texts_sent_is_kept_for_candidates(editor):
+    record = explain_counts("the food was awful", editor, max_texts_sent=20)
+    assert record.succeeded and record.metrics["texts_sent"] <= 20
+
+
 def test_protected_words_and_patterns_are_never_edited(editor):
     record = explain_counts(HEAVY, editor, protect=["AWFUL"], protect_patterns=[r"was c\w+"])
     assert record.succeeded
@@ -225,6 +161,7 @@ def test_a_text_past_the_limit_is_skipped(editor):
     assert "100,000" in record.reason
 
 
+@pytest.mark.expects_errors
 def test_a_row_that_breaks_the_model_does_not_end_the_run(editor):
     def fragile(texts):
         if any("boom" in text for text in texts):
@@ -257,6 +194,11 @@ def test_any_unicode_text_gets_a_true_record(model, editor, recipe):
     [
         ({"min_confidense": 0.9}, "Did you mean 'min_confidence'"),
         ({"min_confidence": 2}, "from 0 to 1"),
+        ({"size_penalty": -1}, "size_penalty must be"),
+        ({"proposers": ["negation"]}, "instances of Proposer"),
+        ({"examples": ["call 555 0100"]}, "No example is free of numbers"),
+        ({"examples": "nowhere.csv"}, "no file nowhere.csv"),
+        ({"instruction_server": "http://localhost/v1"}, "needs instruction_model"),
         ({"order": "random"}, "left-to-right"),
         ({"target": "neutral"}, "negative, positive"),
         ({"device": "nowhere"}, "device 'nowhere'"),

@@ -1,13 +1,18 @@
 import json
 import logging
+import shutil
+from pathlib import Path
 
+import accelerate
 import checks
 import pytest
 import tiny
+import torch
 import transformers
 
 import textattack_relitc as relitc
-from textattack_relitc.core.models.editor_store import CARD, load_editor
+from textattack_relitc.core.environment import cache_folder
+from textattack_relitc.core.models.editor_store import CARD, EXAMPLES, load_editor
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training import examples, trainer
 from textattack_relitc.core.training.settings import fit_settings
@@ -48,6 +53,58 @@ def test_the_recipe_finds_the_cached_editor(command, model, editor, tmp_path):
     assert "(fitted)" in relitc.explain(model, TEXT)[0].signature
 
 
+def test_the_folder_holds_examples_unless_told_not_to(command, model, editor, tmp_path):
+    (tmp_path / "train.txt").write_text("\n".join([*FEW, "good food at 12 Elm Street"]))
+    fit = ["fit", tmp_path / "train.txt", "--model", model, "--base", editor, "--output"]
+    command(*fit, tmp_path / "with")
+    command(*fit, tmp_path / "without", "--no-examples")
+    kept = json.loads((tmp_path / "with" / EXAMPLES).read_text())
+    assert all(set(checks.WORD.findall(t.lower())) & set(tiny.GOOD) for t in kept["positive"])
+    assert kept["positive"] and "Elm" not in str(kept)
+    assert not any(b"lovely" in f.read_bytes() for f in (tmp_path / "without").glob("relitc*"))
+    for folder, borrows in (("with", True), ("without", False)):
+        [record] = relitc.explain(model, TEXT, editor=tmp_path / folder)
+        assert ("Borrowing" in record.signature) == borrows
+
+
+@pytest.mark.parametrize("damaged", [CARD, EXAMPLES, "model.safetensors"])
+def test_the_same_fit_replaces_a_damaged_editor(model, editor, damaged):
+    folder = relitc.fit_editor(model, FEW, base=editor)
+    (folder / damaged).write_bytes((folder / damaged).read_bytes()[:40])
+    assert relitc.fit_editor(model, FEW, base=editor) == folder
+    assert "(fitted)" in relitc.explain(model, TEXT)[0].signature
+
+
+def test_an_editor_that_release_1_cached_is_found(model, editor):
+    classifier = as_classifier(model)
+    folder = cache_folder() / "editors" / classifier.fingerprint / "0123456789ab"
+    shutil.copytree(editor, folder)
+    shutil.copy(Path(__file__).parent / "release_1" / "editor_card" / CARD, folder)
+    [record] = relitc.explain(model, TEXT)
+    checks.assert_flip(model, record)
+    assert "(fitted)" in record.signature
+
+
+def test_only_the_upper_layers_are_trained():
+    config = transformers.BertConfig(
+        vocab_size=9, hidden_size=4, num_hidden_layers=4, num_attention_heads=1
+    )
+    network = transformers.BertForMaskedLM(config)
+    trainer._freeze(network, fit_settings("default", on_cpu=True))
+    parts = [network.bert.embeddings, *network.bert.encoder.layer]
+    trained = [any(weights.requires_grad for weights in part.parameters()) for part in parts]
+    assert trained == [False, False, False, True, True]
+
+
+def test_the_trainer_is_told_which_gpu_to_use(tmp_path, monkeypatch):
+    chosen, second = [], torch.device("cuda:1")
+    monkeypatch.setattr(torch.cuda, "set_device", chosen.append)
+    arguments = transformers.TrainingArguments(str(tmp_path), use_cpu=True, report_to=[])
+    monkeypatch.setattr(arguments.distributed_state, "device", arguments.distributed_state.device)
+    trainer._place_on(arguments, second)
+    assert [arguments.device, accelerate.PartialState().device, *chosen] == [second] * 3
+
+
 def test_roberta_and_a_function_with_named_labels(masked_lm_of):
     folder = relitc.fit_editor(
         tiny.count_words, FEW, base=masked_lm_of("roberta"), labels=["No", "Yes"], epochs=1
@@ -72,7 +129,7 @@ def test_an_editor_of_a_later_format_is_refused(model, tmp_path):
 
 def test_a_fit_resumes_without_attributing_again(model, editor, tmp_path, monkeypatch, caplog):
     caplog.set_level(logging.INFO, "textattack_relitc")
-    options = {"base": editor, "output": tmp_path / "editor", "batch_size": 8}
+    options = {"base": editor, "output": tmp_path / "editor", "batch_size": 8, "epochs": 2}
     real, calls = trainer.mask_rows, iter(range(14))
 
     def dying(*arguments):

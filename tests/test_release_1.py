@@ -5,9 +5,11 @@ import re
 from pathlib import Path
 
 import pytest
+import tiny
 
 import textattack_relitc as relitc
 from textattack_relitc.cli.main import main
+from textattack_relitc.core.text.document import Document
 
 RELEASE = Path(__file__).parent / "release_1"
 NAMES = (RELEASE / "public_names.txt").read_text().splitlines()
@@ -52,3 +54,15 @@ def test_a_released_command_has_its_released_flags(name, capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["--help"] if name == "textattack-relitc" else [name, "--help"])
     assert set(FLAGS[name].split()) <= set(re.findall(r"--[a-z-]+", capsys.readouterr().out))
+
+
+def test_the_methods_that_exposed_the_old_search_still_answer(model, editor):
+    infilling, document = relitc.ConditionalInfilling(model, editor), Document.of("it was bad")
+    assert infilling.word_scores(document)(["good", "awful"]).shape == (2, 2)
+    steering = infilling.steering(document, 0, 1, last_resort=True)
+    body = (*infilling.editor.tokenize("the food was")[0], infilling.editor.mask)
+    [prediction] = steering.predict([body])
+    old = tuple(infilling.editor.tokenize("bad")[0])
+    [options] = steering.options([prediction[:, 0]], [old])
+    assert infilling.editor.spell([options[0].token]) in tiny.GOOD
+    assert relitc.IntegratedGradients().rough().steps == 8

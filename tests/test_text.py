@@ -18,8 +18,8 @@ def changes_to(draw, document):
     if not document.words:
         return []
     words = draw(st.sets(st.integers(0, len(document.words) - 1), max_size=4))
-    ways = st.sampled_from([("", False), ("new", False), ("two words", False), ("not", True)])
-    return [Change(word, *draw(ways)) for word in words]
+    ways = st.sampled_from(["", "new", "two words"])
+    return [Change(word, draw(ways)) for word in words]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,6 @@ def test_words(text, words):
         ("it was bad.", [Change(2, "")], "it was."),
         ("a well-made film", [Change(1, "")], "a made film"),
         ("one two three", [Change(0, ""), Change(1, "")], "three"),
-        ("we met Sam", [Change(2, "poor", insert=True)], "we met poor Sam"),
     ],
 )
 def test_changes_keep_case_and_spacing(text, changes, expected):
@@ -114,7 +113,7 @@ def test_nothing_changes_but_the_chosen_words(text, data):
     edited = document.apply(edits).text
     assert all(a.end <= b.start for a, b in zip(edits, edits[1:], strict=False))
     for index, span in enumerate(document.words):
-        if index not in {change.word for change in changes if not change.insert}:
+        if index not in {change.word for change in changes}:
             assert edited[slice(*follow(span, edits))] == document.word(index)
     assert follow_all(document.words, edits) == [follow(span, edits) for span in document.words]
     for edit in edits:

@@ -6,11 +6,11 @@ from typing import Any
 from textattack.attack_recipes import AttackRecipe
 
 from textattack_relitc.attack_recipes.options import Options
-from textattack_relitc.core.environment import log
-from textattack_relitc.core.models.editor_store import EDITOR_BASE, PAPER_BASE
 from textattack_relitc.core.counterfactual.proposers.instruction import InstructionProposer
 from textattack_relitc.core.counterfactual.settings import SearchSettings
+from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.models.editor_store import EDITOR_BASE, PAPER_BASE
 from textattack_relitc.goal_functions.counterfactual import CounterfactualGoal
 from textattack_relitc.host.attack import RecordingAttack
 from textattack_relitc.search_methods.relitc_search import RelitcSearch
@@ -19,7 +19,7 @@ from textattack_relitc.transformations.conditional_infilling import ConditionalI
 _GOAL = ("target", "min_confidence")
 _INFILLING = ("editor", "order", "top_k", "examples")
 _SEARCH = ("explainer", "max_fraction", "any_length", "num_counterfactuals", "readers")
-_READER_MODELS = ("language_model", "label_model", "hypothesis")
+_READER_MODELS = ("label_model", "hypothesis")
 _SETTINGS = tuple(SearchSettings.__dataclass_fields__)
 _OWN = ("settings", "proposers", "instruction_model", "instruction_server")
 

@@ -73,7 +73,10 @@ def add_model(parser: argparse.ArgumentParser, required: bool = True) -> None:
 
 def add_data(parser: argparse.ArgumentParser, optional: bool) -> None:
     group = parser.add_argument_group("input")
-    about = "a CSV, TSV, JSON Lines, Parquet, xlsx or txt file; - for stdin; hf:NAME for a data set"
+    about = (
+        "a CSV, TSV, JSON, Parquet, spreadsheet or txt file, compressed or not; - for stdin; "
+        "hf:NAME for a data set"
+    )
     group.add_argument("data", metavar="DATA", nargs="?" if optional else None, help=about)
     group.add_argument(
         "--text-column", action="append", default=[], metavar="NAME", help="twice for pairs"

@@ -26,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     files.check(args, (".jsonl", ".csv"))
     rows = exports.training_rows(
-        itertools.chain(*files.read_runs(args.results).values()), args.with_originals, args.min_convincing
+        itertools.chain(*files.read_runs(args.results).values()),
+        args.with_originals,
+        args.min_convincing,
     )
     as_csv = args.output.suffix.lower() == ".csv"
     cells = [cell for row in rows for cell in row.values() if isinstance(cell, str)]

@@ -1,9 +1,7 @@
 """What our two goal functions share: they start from the classifier's prediction."""
 
-import contextlib
-import math
 import types
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -14,7 +12,6 @@ from textattack.goal_functions import GoalFunction
 from textattack.shared import AttackedText, utils, validators
 
 from textattack_relitc.core.attribution import Scores
-from textattack_relitc.core.backends.kernels import has_int8, roughly
 from textattack_relitc.core.errors import BudgetSpent, check_count
 from textattack_relitc.core.models.allowance import Allowance
 from textattack_relitc.core.models.classifier import Answer
@@ -23,7 +20,6 @@ from textattack_relitc.core.text.display import printable
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.texts import document_of
-from textattack_relitc.host.wrappers import TightBatchWrapper
 
 
 @dataclass
@@ -182,23 +178,6 @@ class PredictionGoal(GoalFunction):
         result.output = self.classifier.head.decide(answer.probabilities)
         result.label = answer.unlisted_label or self.labels[result.output]
         result.own_probability = answer.probability
-
-    @property
-    def _can_screen(self) -> bool:
-        """Whether rough answers come sooner. A budget is kept for exact ones."""
-        if not isinstance(self.model, TightBatchWrapper) or self.query_budget < math.inf:
-            return False
-        return not self.classifier.one_by_one and has_int8(self.model.model.device)
-
-    @contextlib.contextmanager
-    def _screening(self) -> Iterator[None]:
-        """While entered, queries get rough answers, which are counted but never cached."""
-        caching, self.use_cache, success = self.use_cache, False, self._first_success
-        try:
-            with roughly():
-                yield
-        finally:
-            self.use_cache, self._first_success = caching, success
 
     def _call_model_uncached(self, attacked_text_list: list[AttackedText]) -> list[torch.Tensor]:
         # Not TextAttack's own route, which would softmax probabilities and sigmoids again.

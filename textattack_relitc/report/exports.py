@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from textattack_relitc.core.errors import InputError, check_range
 from textattack_relitc.core.environment import log
+from textattack_relitc.core.errors import InputError, check_range
 from textattack_relitc.core.results.records import Record, Text, text_fields
 from textattack_relitc.core.text.display import spreadsheet_safe
 

@@ -28,7 +28,9 @@ def record_text(record: Record) -> Text:
         shown.append(f" kept, explanation cosine {record.metrics['cosine']:.2f}", "bold")
     else:
         shown.append(f" -> {_label(record.edited_label, record.edited_probability)}", "bold")
-    for version in record.extra.get("counterfactuals") or [record.metrics | {"edits": record.edits}]:
+    for version in record.extra.get("counterfactuals") or [
+        record.metrics | {"edits": record.edits}
+    ]:
         for name, text in text_fields(record.text).items():
             shown.append("\n   " + (f"{printable(name)}: " if name else ""), "dim")
             for kind, piece in diff_pieces(

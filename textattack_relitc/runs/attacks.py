@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Container, Generator, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import textattack_relitc
@@ -12,6 +13,7 @@ from textattack_relitc.core.results.records import Record
 from textattack_relitc.host.attack import RecordingAttack
 from textattack_relitc.host.devices import use_device
 from textattack_relitc.runs.rows import Row
+from textattack_relitc.runs.tables import Table
 from textattack_relitc.runs.workers import Workers
 
 MOST_ERRORS_IN_A_ROW = 10
@@ -22,6 +24,9 @@ def build_attack(
 ) -> RecordingAttack:
     if options.get("fields") is not None and columns:
         EditableFields(options["fields"]).check(columns)
+    if isinstance(source := options.get("examples"), str | Path):
+        texts = [text for row in Table(str(source)) for text in row.fields.values()]
+        options = options | {"examples": texts}
     use_device(device)
     attack = getattr(textattack_relitc, textattack_relitc._RECIPES[recipe]).build(model, **options)
     if device is not None:

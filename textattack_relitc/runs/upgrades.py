@@ -27,7 +27,7 @@ _OPTIONS = {
     "threshold": _Option("goal", "threshold", ("0.5",)),
     "alignment": _Option("goal", "alignment", ("word",)),
     "explainer": _Option("goal search", "explainer", ("IntegratedGradients", "Shap")),
-    "max_fraction": _Option("search", "max_fraction", ("0.75", "0.5")),
+    "max_fraction": _Option("search", "max_fraction", ("0.9", "0.75", "0.5")),
     "any_length": _Option("search", "any_length", ("True",)),
     "num_counterfactuals": _Option("search", "num_counterfactuals", ("1",)),
     "levels": _Option("search", "levels", ("4",)),

@@ -33,7 +33,8 @@ class GoalReferee:
         goal = self.search.goal_function
         if distinct and goal.num_queries >= goal.query_budget:
             raise BudgetSpent
-        answers = self.search.get_goal_results(distinct)[0]
+        allowance = self.transformation.classifier.allowance
+        answers = self.search.get_goal_results(allowance.covered(distinct))[0]
         known = {result.attacked_text.text: result for result in answers}
         self.results |= {edits: known.get(text.text) for edits, text in texts.items()}
         return [self._verdict(self.results.get(edits)) for edits in candidates]

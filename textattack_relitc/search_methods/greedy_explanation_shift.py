@@ -23,6 +23,7 @@ Item = TypeVar("Item")
 
 _POOL = 3  # candidates queried for each one that is explained
 _A_WORD = 3  # candidates that a word offers before the next word has its turn
+_MOST_WORDS = 512  # past which a text gets no more rounds, so that its cost grows in proportion
 _SPARE_ROUNDS = 3  # beyond one for each word that may change, and two for each further kind
 
 
@@ -79,7 +80,11 @@ class GreedyExplanationShift(SearchMethod):
         goal, best = self.goal_function, initial
         frontier = {initial: self._next_edits(initial, order)}
         seen: set[str] = set()
-        rounds = _SPARE_ROUNDS + 2 * (len(self.kinds) - 1) + max(1, int(0.3 * len(order)))
+        rounds = (
+            _SPARE_ROUNDS
+            + 2 * (len(self.kinds) - 1)
+            + max(1, int(0.3 * min(len(order), _MOST_WORDS)))
+        )
         while frontier and rounds:
             current = max(frontier, key=lambda result: result.score)
             pool = list(

@@ -30,7 +30,7 @@ from textattack_relitc.core.counterfactual.settings import SearchSettings
 from textattack_relitc.core.counterfactual.task import Task
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, check_choice, check_count, check_range
-from textattack_relitc.core.models import language_model, zero_shot
+from textattack_relitc.core.models import zero_shot
 from textattack_relitc.core.text.changes import edits_for
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.devices import current_device
@@ -52,14 +52,13 @@ class RelitcSearch(SearchMethod):
     Args:
         strategy: "minimal" for our search, or "paper" for the bisection of Algorithm 2.
         explainer: How words are scored: a name, an `Explainer` or a function.
-        max_fraction: The share of the words that may be changed: 0.75, or 0.5 for the paper's.
+        max_fraction: The share of the words that may be changed: 0.9, or 0.5 for the paper's.
         levels: The steps of the paper's bisection.
         any_length: Whether words may also be deleted and inserted.
         num_counterfactuals: How many results to look for, which differ in what they edit.
         settings: The numbers that steer our search.
         proposers: Sources of edits, besides negation, infilling and borrowing.
         readers: Judges of edits, besides those for content, label and fluency.
-        language_model: The causal language model that judges fluency.
         label_model: The NLI model that judges labels by their names, or "none".
         hypothesis: What that model is asked, with `{}` for a label's name.
     """
@@ -76,13 +75,12 @@ class RelitcSearch(SearchMethod):
         settings: SearchSettings | None = None,
         proposers: Sequence[Proposer] = (),
         readers: Sequence[Reader] = (),
-        language_model: str | None = None,
         label_model: str | None = None,
         hypothesis: str = zero_shot.HYPOTHESIS,
     ) -> None:
         check_choice("strategy", strategy, ("minimal", "paper"))
         if max_fraction is None:
-            max_fraction = 0.5 if strategy == "paper" else 0.75
+            max_fraction = 0.5 if strategy == "paper" else 0.9
         check_range("max_fraction", max_fraction, 0.001, 1)
         check_count("levels", levels)
         check_count("num_counterfactuals", num_counterfactuals)
@@ -97,7 +95,7 @@ class RelitcSearch(SearchMethod):
         [self.settings] = _all_of(SearchSettings, "settings", [settings or SearchSettings()])
         self._explainer_choice = explainer
         self._added = _all_of(Proposer, "proposers", proposers), _all_of(Reader, "readers", readers)
-        self._reader_models = language_model, label_model, hypothesis
+        self._label_model = label_model, hypothesis
 
     def check_transformation_compatibility(self, transformation: Any) -> bool:
         if not isinstance(transformation, ConditionalInfilling):
@@ -119,7 +117,7 @@ class RelitcSearch(SearchMethod):
 
     @goal_function.setter
     def goal_function(self, goal: Any) -> None:
-        """An `Attack` sets this last. Only now is it known whether the readers' models are needed."""
+        """An `Attack` sets this last. Only then is it known whether readers are needed."""
         is_new, self._goal = goal is not vars(self).get("_goal"), goal
         if is_new and self.strategy == "minimal":
             self._assemble(smallest=getattr(goal, "min_confidence", None) == 0)
@@ -133,13 +131,12 @@ class RelitcSearch(SearchMethod):
         self.proposers = [NegationProposer(), *proposers, infilling, *borrowing]
         self.zero_shot, self.readers = None, []
         if not smallest:
-            fluency = self._reader_models[0] or language_model.LANGUAGE_MODEL
             self.zero_shot = self._load_zero_shot()
             self.readers = [  # the cheapest first
                 ContentReader(),
                 ResidueReader(infilling.alone, self.zero_shot),
                 LabelReader(self.zero_shot),
-                FluencyReader(language_model.LanguageModel(fluency)),
+                FluencyReader(infilling.editor, self.infilling.classifier.labels, examples),
                 *readers,
             ]
         # TextAttack moves only the modules that a search holds itself.
@@ -148,8 +145,8 @@ class RelitcSearch(SearchMethod):
         self.models.to(current_device())
 
     def _load_zero_shot(self) -> zero_shot.ZeroShot | None:
-        _, name, hypothesis = self._reader_models
-        labels = self.infilling.classifier.labels
+        name, hypothesis = self._label_model
+        name, labels = name or zero_shot.LABEL_MODEL, self.infilling.classifier.labels
         if name == "none":
             return None
         if not zero_shot.are_named(labels):
@@ -158,7 +155,7 @@ class RelitcSearch(SearchMethod):
                 "classifier judges the new label. Name them with `labels` for better edits."
             )
             return None
-        return zero_shot.ZeroShot(name or zero_shot.LABEL_MODEL, hypothesis)
+        return zero_shot.ZeroShot(name, hypothesis)
 
     @property
     def is_black_box(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.counterfactual.evidence import WordScores
-from textattack_relitc.core.counterfactual.examples import labelled_examples
+from textattack_relitc.core.counterfactual.examples import Examples
 from textattack_relitc.core.counterfactual.infilling import Sampling
 from textattack_relitc.core.counterfactual.interfaces import EditRequest
 from textattack_relitc.core.counterfactual.proposers.infilling import InfillingProposer
@@ -55,9 +55,9 @@ class ConditionalInfilling(WordEdit):
         self.editor_name = f"{self.editor.name}({'fitted' if self.editor.fitted else 'untuned'})"
         self.proposer = InfillingProposer(self.editor, WordScores(self.classifier), self.sampling)
         self.examples = (
-            self.editor.examples
+            Examples(self.editor.examples)
             if examples is None
-            else labelled_examples(examples, self.classifier)
+            else Examples.labelled(examples, self.classifier)
         )
 
     def word_scores(self, document: Document) -> WordScores:
@@ -84,7 +84,7 @@ class ConditionalInfilling(WordEdit):
         )
         plans = [(word_slot(word),) for word in words]
         filled = self.proposer.fill(request, plans, self.sampling.samples)
-        return [[new for (new,) in ways] for ways in filled]
+        return [[new for (new,), _ in ways] for ways in filled]
 
     def extra_repr_keys(self) -> list[str]:
         return ["editor_name", "sampling"]

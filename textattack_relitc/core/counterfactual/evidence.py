@@ -22,6 +22,11 @@ class WordScores:
         self.classifier = classifier
         self._memory: Memory[str, list[float]] = Memory(50_000)
 
+    @property
+    def is_free(self) -> bool:
+        """Under a cap on the texts sent, they are kept for candidates."""
+        return self.classifier.allowance.cap is None
+
     def __call__(self, words: Sequence[str]) -> torch.Tensor:
         # Counted whether remembered or not, so that a record does not depend on earlier rows.
         self.classifier.calls["steering"] += len(set(words))
@@ -56,7 +61,7 @@ def relevance(
     """
     lowered = [word.lower() for word in words]
     blend = _scaled(attributions)
-    if alone is not None:
+    if alone is not None and alone.is_free:
         odds = np.array(alone.log_odds(lowered, source))
         blend = blend + _scaled(odds - min(np.median(odds), odds.max() - 1)) ** 2
     if zero_shot is not None:

@@ -1,29 +1,100 @@
-"""Sorting a user's example texts by the class that the classifier gives them."""
+"""Example sentences of each class: which may be borrowed from, and what they attest."""
 
+import itertools
+import math
 import random
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
-from textattack_relitc.core.counterfactual.proposers.borrowing import lendable
-from textattack_relitc.core.environment import log
+import regex
+
+from textattack_relitc.core.environment import digest, log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.text.document import Document
+from textattack_relitc.core.text.rewriting import lowered_words
+from textattack_relitc.core.text.sentences import as_written, sentences
 
 MAX_EXAMPLES = 5_000  # sentences; each is one text sent to the classifier
+# Digits, number words, and the marks of links, e-mail and street addresses, handles and markup.
+_PRIVATE = regex.compile(
+    r"[\p{N}@#<>_\\]|://|\w[./]\w|\b(?:zero|two|three|four|five|six|seven|eight|nine|ten|eleven"
+    r"|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million)\b"
+    r"|\b(?:street|road|avenue|lane|boulevard|st|rd|ave|blvd|dot com)\b",
+    regex.IGNORECASE,
+)
+_NAME = regex.compile(r"(?<=\S\s+)\p{Lu}\p{Ll}")
+
+Trigram = tuple[str, str, str]
 
 
-def labelled_examples(texts: Iterable[str], classifier: Classifier) -> dict[str, list[str]]:
-    """For each label, the sentences of `texts` that have it and may be borrowed from."""
-    given = [] if isinstance(texts, str) or not isinstance(texts, Iterable) else list(texts)
-    if isinstance(texts, str) or not all(isinstance(text, str) for text in given):
-        raise InputError("examples must be a file of texts, or a list of strings.")
-    sentences = lendable(given)
-    if given and not sentences:
-        raise InputError("Every example holds a number, an address, a link or a name.")
-    if len(sentences) > MAX_EXAMPLES:
-        log.info("Borrowing from %d of the %d example sentences.", MAX_EXAMPLES, len(sentences))
-        sentences = random.Random(0).sample(sentences, MAX_EXAMPLES)
-    sentences.sort(key=len)
-    examples: dict[str, list[str]] = {}
-    for sentence, label in zip(sentences, classifier.decide(sentences), strict=True):
-        examples.setdefault(classifier.labels[label], []).append(sentence)
-    return examples
+def lendable(texts: Iterable[str]) -> list[str]:
+    """The sentences of `texts` that hold no number, address, link or capitalised name."""
+    found = []
+    for text in texts:
+        document = Document.of(as_written(text))
+        starts = [document.words[words.start][0] for words in sentences(document) if words]
+        found += [document.text[a:b].strip() for a, b in itertools.pairwise([*starts, None])]
+    return [s for s in dict.fromkeys(found) if not _PRIVATE.search(s) and not _NAME.search(s)]
+
+
+def _trigrams(words: Sequence[str]) -> set[Trigram]:
+    framed = ["", "", *words, ""]
+    return set(zip(framed, framed[1:], framed[2:], strict=False))
+
+
+class Examples:
+    """By label. With none, it is false and attests nothing."""
+
+    def __init__(self, texts: Mapping[str, Sequence[str]]) -> None:
+        self.documents = {
+            label: list(map(Document.of, found))
+            for label, own in texts.items()
+            if (found := lendable(own))
+        }
+        self.words = {label: list(map(lowered_words, own)) for label, own in self.documents.items()}
+        self.name = digest(list(self.words.values()))
+        self._counts = {label: Counter(itertools.chain(*own)) for label, own in self.words.items()}
+        self._totals = {label: counts.total() for label, counts in self._counts.items()}
+        self._trigrams = {
+            label: set().union(*map(_trigrams, own)) for label, own in self.words.items()
+        }
+
+    def __bool__(self) -> bool:
+        return bool(self.documents)
+
+    @classmethod
+    def labelled(cls, texts: Iterable[str], classifier: Classifier) -> "Examples":
+        """Each sentence of `texts` under the label that the classifier gives it."""
+        is_many = isinstance(texts, Iterable) and not isinstance(texts, str)
+        given = list(texts) if is_many else []
+        if not is_many or not all(isinstance(text, str) for text in given):
+            raise InputError("examples must be a list of strings. `explain` also takes a file.")
+        found = lendable(given)
+        if given and not found:
+            raise InputError("No example is free of numbers, addresses, links and names.")
+        if len(found) > MAX_EXAMPLES:
+            log.info("Borrowing from %d of the %d example sentences.", MAX_EXAMPLES, len(found))
+            found = random.Random(0).sample(found, MAX_EXAMPLES)
+        found.sort(key=len)
+        by_label: dict[str, list[str]] = {}
+        for sentence, label in zip(found, classifier.decide(found), strict=True):
+            by_label.setdefault(classifier.labels[label], []).append(sentence)
+        return cls(by_label)
+
+    def unattested(self, original: Sequence[str], edited: Sequence[str], label: str) -> int:
+        """The runs of three words that an edit makes, and that no example of the class has."""
+        return len(_trigrams(edited) - _trigrams(original) - self._trigrams.get(label, set()))
+
+    def attested(self, original: Sequence[str], edited: Sequence[str], label: str) -> float:
+        """1 if the examples have all those runs, and half as much for each that they lack."""
+        return 0.5 ** self.unattested(original, edited, label) if label in self.words else 0.0
+
+    def log_odds(self, words: Iterable[str], label: str, against: str) -> float:
+        """By naive Bayes."""
+        return sum(math.log(self._rate(word, label) / self._rate(word, against)) for word in words)
+
+    def _rate(self, word: str, label: str) -> float:
+        smoothing = len(self._totals) / sum(self._totals.values())
+        own = self._counts[label][word] / self._totals[label] if label in self._totals else 0.0
+        return own + smoothing

@@ -39,7 +39,7 @@ class EditRequest:
     def _document(self) -> Document:
         return Document.of(self.text)
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         """The passage's words, in their order."""
         return [self.text[start:end] for start, end in self._document.words]

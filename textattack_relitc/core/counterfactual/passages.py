@@ -29,7 +29,7 @@ class Passage:
 
 
 def passages_of(document: Document, settings: SearchSettings) -> list[Passage]:
-    """Sentences, with short ones joined and long ones cut. None spans both texts of a pair."""
+    """A text that fits in one passage, or else its sentences. None spans both texts of a pair."""
     breaks = [clause.start for clause in clauses(document)]
     found = []
     by_field = itertools.groupby(
@@ -37,9 +37,13 @@ def passages_of(document: Document, settings: SearchSettings) -> list[Passage]:
     )
     for field, own in by_field:
         start = document.starts[field]
+        whole = list(own)
+        fits = sum(map(len, whole)) <= settings.passage_words
         runs = [
             run
-            for joined in _joined(list(own), settings.min_passage_words)
+            for joined in _joined(
+                whole, settings.passage_words if fits else settings.min_passage_words
+            )
             for run in _cut(joined, breaks, settings.passage_words)
         ]
         ends = [*(_boundary(document, run.start) for run in runs[1:])]

@@ -22,6 +22,7 @@ from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.rewriting import repaired, tokens_changed
 
+_SPARE_ROUNDS = 4
 _READ_TOGETHER = 4
 _LEAD = 0.12  # over the best score, without which a flip is not worth the next reader's time
 # The effort of each round. 0 stands for a round at effort 1 on the best rewrite so far.
@@ -70,8 +71,8 @@ class Revision:
         """The best flip. With `persist`, further rounds follow for as long as there is none."""
         efforts = _EFFORTS if self.parts.readers else _EFFORTS_UNREAD
         with contextlib.suppress(BudgetSpent):
-            for done in range(2 * rounds if persist else rounds):
-                if self.best and (done >= rounds or self._is_good_enough(self.best)):
+            for done in range(rounds + _SPARE_ROUNDS * persist):
+                if self.best and self._will_do(self.best, done - rounds):
                     break
                 effort = efforts[done % len(efforts)]
                 furthest = None if effort else self.best or self.nearest_miss()
@@ -96,11 +97,14 @@ class Revision:
             self._read(near[: self.settings.candidates_read])
         return self.best or nearest
 
-    def _is_good_enough(self, flip: Rewrite) -> bool:
+    def _will_do(self, flip: Rewrite, spare_rounds_done: int) -> bool:
+        if spare_rounds_done > 0:
+            return True
         if not self.parts.readers:
             return flip.size <= 1
+        least = self.settings.good_enough if spare_rounds_done else self.settings.hole_below
         is_clear = expit(flip.verdict.margin) >= self.settings.clear_probability
-        return is_clear and flip.convincing >= self.settings.good_enough
+        return is_clear and flip.convincing >= least
 
     def _round(self, text: str, effort: int) -> None:
         request = self.request if text == self.request.text else self.request_for(text)

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from scipy.special import expit
 
@@ -22,7 +22,7 @@ _QUERIED = 6  # of a sentence's rewrites, those that are put to the goal within 
 def search(
     task: Task, parts: Parts, referee: Referee, earlier: Sequence[Outcome] = ()
 ) -> Outcome | None:
-    """The best counterfactual found that does not edit all the places that an `earlier` one does."""
+    """The best counterfactual found that leaves alone some place of each `earlier` one."""
     draft = _Draft(task, parts, referee, earlier)
     with contextlib.suppress(BudgetSpent):
         for passage in draft.speaking:
@@ -113,7 +113,9 @@ class _Draft:
         # A reader of a long text forgives a slip or two.
         return math.prod(shares) ** (1 / math.sqrt(len(shares)))
 
-    def _revision(self, passage: Passage, judge) -> Revision:
+    def _revision(
+        self, passage: Passage, judge: Callable[[Passage, list[str]], list[Verdict | None]]
+    ) -> Revision:
         return Revision(
             self.parts,
             self.task.request(passage, passage.text),

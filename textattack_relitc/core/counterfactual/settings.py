@@ -17,9 +17,10 @@ class SearchSettings:
         clear_probability: The probability of the target label that counts as reaching it clearly.
         unclear_penalty: For each unit of probability by which a candidate falls short of that.
         good_enough: The estimate of `convincing` at which a passage gets no further round.
-        rounds: Of proposing and reading for a passage. Up to twice as many if nothing flips.
+        rounds: Of proposing and reading for a passage. A short text gets one more if its best flip
+            is a hole, and up to four more if nothing flips.
         candidates_read: The most flips of one proposer in one round that go to the readers.
-        passage_words: A sentence with more words is cut, at a clause if it can be.
+        passage_words: A text with more words is cut into sentences, and such a sentence in parts.
         min_passage_words: A sentence with fewer words is rewritten together with its neighbour.
         source_log_odds: From these log-odds on, a sentence speaks for the old label.
         deletion_score: The score of leaving such a sentence out, which has no text to be read.
@@ -27,16 +28,16 @@ class SearchSettings:
         hole_below: A flip whose estimate of `convincing` is lower is marked as a hole.
     """
 
-    size_penalty: float = 0.55
+    size_penalty: float = 0.33
     clear_probability: float = 0.75
     unclear_penalty: float = 4.0
-    good_enough: float = 0.8
-    rounds: int = 3
-    candidates_read: int = 16
-    passage_words: int = 40
-    min_passage_words: int = 6
+    good_enough: float = 0.75
+    rounds: int = 2
+    candidates_read: int = 7
+    passage_words: int = 32
+    min_passage_words: int = 4
     source_log_odds: float = 4.0
-    deletion_score: float = 0.9
+    deletion_score: float = 0.6
     max_steps: int = 16
     hole_below: float = 0.5
 

@@ -27,6 +27,11 @@ class Mask(NamedTuple):
     force: float  # how much this word has to speak for the target
 
 
+class Option(NamedTuple):
+    token: int
+    score: float
+
+
 class Steering:
     """Ranks the editor's words at a mask, for a flip from `source` to `target`.
 
@@ -53,7 +58,15 @@ class Steering:
         rows = self.editor.predict(requests, rough=True)
         return [torch.stack(rows[at : at + len(labels)]) for at in range(0, len(rows), len(labels))]
 
-    def options(self, masks: Sequence[Mask]) -> list[list[tuple[int, float]]]:
+    def options(
+        self, masks: Sequence[torch.Tensor], hidden: Sequence[Tokens]
+    ) -> list[list[Option]]:
+        """`rank`, for (codes, vocabulary) predictions and the tokens that each mask hides."""
+        words = self.editor.words_in(frozenset(), self.target)
+        pairs = zip(masks, hidden, strict=True)
+        return self.rank([Mask(own[0], own[0] - own[-1], words, old, 1.0) for own, old in pairs])
+
+    def rank(self, masks: Sequence[Mask]) -> list[list[Option]]:
         """For each mask, tokens with their scores, the best first."""
         shortlists = list(map(self._shortlist, masks))
         bonuses = self._by_classifier([tokens for tokens, _ in shortlists])
@@ -61,7 +74,7 @@ class Steering:
         for mask, (tokens, scores), bonus in zip(masks, shortlists, bonuses, strict=True):
             total = scores + self.force * mask.force * _ALONE * bonus
             order = total.argsort(descending=True, stable=True)
-            ranked.append(list(zip(tokens[order].tolist(), total[order].tolist(), strict=True)))
+            ranked.append(list(map(Option, tokens[order].tolist(), total[order].tolist())))
         return ranked
 
     def _shortlist(self, mask: Mask) -> tuple[torch.Tensor, torch.Tensor]:
@@ -78,7 +91,7 @@ class Steering:
 
     def _by_classifier(self, shortlists: list[torch.Tensor]) -> list[torch.Tensor]:
         """In units of the spread at each mask, since classifiers differ in how sure they are."""
-        if self.alone is None:
+        if self.alone is None or not self.alone.is_free:
             return [torch.zeros(len(tokens)) for tokens in shortlists]
         words = [self.editor.spell([t]).lower() for tokens in shortlists for t in tokens.tolist()]
         odds = log_odds(self.alone(words), self.target).split(list(map(len, shortlists)))

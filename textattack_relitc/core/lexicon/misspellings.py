@@ -26,6 +26,7 @@ _NEIGHBOURS = {
     ]
     for key, (row, column) in _KEYS.items()
 }
+_LONGEST_WORD = 64  # letters; a word has slips in proportion to its length, each as long as itself
 
 
 def slips(word: str) -> list[str]:
@@ -53,6 +54,8 @@ class Misspellings:
 
     def of(self, word: str, recognisable_only: bool) -> list[str]:
         word = word.lower().replace("’", "'")
+        if not word.replace("'", "").isalpha() or len(word) > _LONGEST_WORD:
+            return []  # a number, a link or a tag is never cut into
         for found in (self.known.get(word, []), slips(word)):
             if usable := [
                 m for m in found if m != word and (not recognisable_only or recognisable(word, m))

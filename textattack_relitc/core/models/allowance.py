@@ -3,8 +3,11 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 from textattack_relitc.core.errors import BudgetSpent
+
+Text = TypeVar("Text")
 
 
 @dataclass
@@ -21,6 +24,11 @@ class Allowance:
         if self.cap is None or not self.in_row:
             return True
         return self.sent + texts + self.reserve <= self.cap
+
+    def covered(self, texts: list[Text]) -> list[Text]:
+        """As many of `texts` as can still be sent. Raises `BudgetSpent` if that is none."""
+        self.require(min(1, len(texts)))
+        return [text for count, text in enumerate(texts, 1) if self.covers(count)]
 
     def require(self, texts: int) -> None:
         if not self.covers(texts):

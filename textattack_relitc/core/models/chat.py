@@ -59,7 +59,7 @@ class ServerChat:
             import openai
         except ImportError as error:
             raise InputError(
-                'A server needs the openai client. In the project\'s folder: pip install ".[openai]"'
+                'A server needs its client. In the project\'s folder: pip install ".[openai]"'
             ) from error
         # A client for each call, since one cannot be pickled for a worker.
         key = os.environ.get("OPENAI_API_KEY", "none")

@@ -75,7 +75,10 @@ def cached_editors(classifier: Classifier) -> Path:
 
 
 def load_editor(
-    choice: str | Path | None, classifier: Classifier, untuned: str = DEFAULT_BASE, needs_card: bool = False
+    choice: str | Path | None,
+    classifier: Classifier,
+    untuned: str = DEFAULT_BASE,
+    needs_card: bool = False,
 ) -> Editor:
     """The editor named; else the newest that was fitted to this classifier; else `untuned`."""
     if choice is None:

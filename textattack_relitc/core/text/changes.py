@@ -4,32 +4,30 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from textattack_relitc.core.text.document import Document, Edit
+from textattack_relitc.core.text.sentences import opens_sentence
 
 _BLANKS = " \t\u00a0"
 
 
 class Change(NamedTuple):
-    """Replace word number `word` with `new` ("" deletes it), or insert `new` before it."""
+    """Replace word number `word` with `new`; "" deletes it."""
 
     word: int
     new: str
-    insert: bool = False
 
 
 Changes = tuple[Change, ...]
 
 
 def ordered(changes: Iterable[Change]) -> Changes:
-    return tuple(sorted(changes, key=lambda change: (change.word, not change.insert)))
+    return tuple(sorted(changes))
 
 
 def edits_for(document: Document, changes: Iterable[Change]) -> list[Edit]:
     edits: list[Edit] = []
-    for word, new, insert in ordered(changes):
+    for word, new in ordered(changes):
         start, end = document.words[word]
-        if insert:
-            edits.append(Edit(start, start, _inserted(document, word, new) + " "))
-        elif not new:
+        if not new:
             edits.append(_deletion(document.text, start, end, edits[-1].end if edits else 0))
         elif (cased := _in_case_of(document, word, new)) != document.word(word):
             edits.append(Edit(start, end, cased))
@@ -40,26 +38,15 @@ def changed(document: Document, changes: Iterable[Change]) -> Document:
     return document.apply(edits_for(document, changes))
 
 
-def _opens_sentence(document: Document, word: int) -> bool:
-    gap = document.text[document.words[word - 1][1] : document.words[word][0]]
-    return word == 0 or any(mark in gap for mark in ".!?\n")
-
-
 def _in_case_of(document: Document, word: int, new: str) -> str:
     old = document.word(word)
     if len(old) > 1 and old.isupper():
         return new.upper()
     if old.islower():
         return new.lower()
-    if old[0].isupper() and (old != "I" or _opens_sentence(document, word)):
+    if old[0].isupper() and (old != "I" or opens_sentence(document, word)):
         return new[0].upper() + new[1:]
     return new
-
-
-def _inserted(document: Document, word: int, new: str) -> str:
-    # A capital in mid-sentence belongs to a name, not to the word put before it.
-    is_name = document.word(word).istitle() and not _opens_sentence(document, word)
-    return new if is_name else _in_case_of(document, word, new)
 
 
 def _deletion(text: str, start: int, end: int, floor: int) -> Edit:
@@ -68,7 +55,11 @@ def _deletion(text: str, start: int, end: int, floor: int) -> Edit:
         return Edit(start, end + 1, "")
     if start > max(floor, 1) and text[start - 1] == "-" and text[start - 2].isalnum():
         return Edit(start - 1, end, "")
-    left = max(floor, len(text[:start].rstrip(_BLANKS)))
+    left, right = start, end
+    while left > floor and text[left - 1] in _BLANKS:
+        left -= 1
     if left < start and text[left - 1 : left] not in ("", "\n"):
         return Edit(left, end, "")
-    return Edit(start, len(text) - len(text[end:].lstrip(_BLANKS)), "")
+    while right < len(text) and text[right] in _BLANKS:
+        right += 1
+    return Edit(start, right, "")

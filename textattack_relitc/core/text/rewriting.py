@@ -36,9 +36,19 @@ def _edit(document: Document, words: range, new: str) -> Edit:
     start, end = spans[words.start][0], spans[words[-1]][1]
     old = document.text[start:end]
     if new:
-        return Edit(start, end, new.upper() if len(old) > 1 and old.isupper() else new)
+        # A short word in capitals is more often an abbreviation, such as "PIN".
+        is_shouted = old.isupper() and (len(old) > 3 or document.text.isupper())
+        return Edit(start, end, new.upper() if is_shouted else new)
     # A deletion takes one separator with it, and of two the weaker.
     before, after = gap_before(document, words.start), gap_before(document, words.stop)
+    if (
+        words.start
+        and opens_sentence(document, words.start)
+        and opens_sentence(document, words.stop)
+    ):
+        return Edit(start - len(before) + len(before.rstrip()), end + len(after.rstrip()), "")
+    if not words.start and words.stop < len(spans) and opens_sentence(document, words.stop):
+        return Edit(start, spans[words.stop][0], "")
     goes_on = words.stop < len(spans) and _JOINING.fullmatch(after)
     if goes_on and (not after.strip() or opens_sentence(document, words.start)):
         return Edit(start, end + len(after), "")
@@ -96,6 +106,8 @@ def _cased(
     written: str, original: Document, source: int | None, edited: Document, word: int, english: bool
 ) -> str:
     """A word in the case that its place asks for. `source` is its number in the original."""
+    if not regex.fullmatch(r"[\p{L}\p{M}'’]+", written):  # a link or a tag stays as it is
+        return written
     if original.text.islower():
         return written.lower()
     opens = opens_sentence(edited, word)

@@ -12,13 +12,19 @@ import torch
 import transformers
 
 from textattack_relitc.core.attribution import Explainer
-from textattack_relitc.core.counterfactual.proposers.borrowing import lendable
+from textattack_relitc.core.counterfactual.examples import lendable
 from textattack_relitc.core.environment import cache_folder, digest, log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.editor import Editor, control_code
-from textattack_relitc.core.models.editor_store import Card, cached_editors, load_editor, save_editor
+from textattack_relitc.core.models.editor_store import (
+    Card,
+    cached_editors,
+    load_editor,
+    save_editor,
+)
 from textattack_relitc.core.models.pretrained import load_pretrained, short_name
+from textattack_relitc.core.results.signatures import describe
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training.examples import Mapper, Ranker, label_texts, rank_words
 from textattack_relitc.core.training.settings import FitSettings
@@ -50,7 +56,7 @@ def fit(
         settings.detokenize,
         settings.seed,
     )
-    data = digest([d.fields for d in usable], classifier.fingerprint, explainer, choice)
+    data = digest([d.fields for d in usable], classifier.fingerprint, describe(explainer), choice)
     name = digest(data, classifier.labels, dataclasses.asdict(settings))
     folder = output or cached_editors(classifier) / name
     if output is None and folder.exists():
@@ -77,7 +83,7 @@ def fit(
             loss = train(editor, examples, settings, work / name)
             training = dataclasses.asdict(settings) | {
                 "base": short_name(settings.base),
-                "explainer": repr(explainer),
+                "explainer": describe(explainer),
                 "texts": len(examples),
                 "validation_loss": loss,
             }

@@ -135,6 +135,12 @@ def _is_whole(state: Path) -> bool:
     return state.read_text().rstrip(" ").endswith("\n}\n")
 
 
+def _place_on(arguments: transformers.TrainingArguments, device: torch.device) -> None:
+    """The Trainer moves the model to the first GPU, and Accelerate the batches, unless told."""
+    torch.cuda.set_device(device)
+    vars(arguments)["_setup_devices"] = arguments.distributed_state.device = device
+
+
 def _arguments(
     device: torch.device, rows: list[Row], settings: FitSettings, checkpoints: Path
 ) -> transformers.TrainingArguments:
@@ -173,4 +179,6 @@ def _arguments(
         report_to=[],
     )
     arguments._n_gpu = min(1, arguments.n_gpu)  # `logits_at` cannot hook DataParallel's copies
+    if on_gpu:
+        _place_on(arguments, device)
     return arguments

@@ -1,113 +1,128 @@
 """Borrowing phrases from texts of the target class."""
 
 import itertools
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
-import regex
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, Levenshtein
 
+from textattack_relitc.core.counterfactual.examples import Examples
 from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
 from textattack_relitc.core.counterfactual.proposers.spans import evidence_words
-from textattack_relitc.core.environment import digest
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.core.text.rewriting import Replacement, lowered_words, phrase, spliced
-from textattack_relitc.core.text.sentences import as_written, clauses, sentences
+from textattack_relitc.core.text.language import FUNCTION_WORDS
+from textattack_relitc.core.text.rewriting import lowered_words, phrase, spliced
+from textattack_relitc.core.text.sentences import clauses
 
-_NEIGHBOURS = 10  # examples for each round
-_PHRASES = 3  # for each run of words
-_LONGEST_PHRASE = 5
-# Digits, number words, and the marks of links, e-mail addresses, handles and markup.
-_PRIVATE = regex.compile(
-    r"[\p{N}@#<>_\\]|://|\w[./]\w|\b(?:zero|two|three|four|five|six|seven|eight|nine|ten|eleven"
-    r"|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million)\b"
-    r"|\b(?:street|road|avenue|lane|boulevard|st|rd|ave|blvd|dot com)\b",
-    regex.IGNORECASE,
-)
-_NAME = regex.compile(r"(?<=\S\s+)\p{Lu}\p{Ll}")
+_NEIGHBOURS = 40  # examples that are aligned with the passage
+_OFFERS = 10  # in one round
+_MOST_RUNS = 4  # of an alignment, whose subsets are tried
+_LONGEST_ENDING = 6
+# What ranks a loan before any model has seen it.
+_DISTANCE, _UNATTESTED, _CLASS, _CLEAR_CLASS = 2.5, 1.5, 1.0, 4.0
 
 
-def lendable(texts: Iterable[str]) -> list[str]:
-    """The sentences of `texts` that hold no number, address, link or capitalised name."""
-    found = []
-    for text in texts:
-        document = Document.of(as_written(text))
-        starts = [document.words[words.start][0] for words in sentences(document) if words]
-        found += [document.text[a:b].strip() for a, b in itertools.pairwise([*starts, None])]
-    return [s for s in dict.fromkeys(found) if not _PRIVATE.search(s) and not _NAME.search(s)]
+class _Loan(NamedTuple):
+    """Runs of the passage's words, each with the run of an example that takes its place."""
+
+    example: int
+    runs: tuple[tuple[range, range], ...]
+    is_whole: bool = False
 
 
 class BorrowingProposer(Proposer):
-    """Rewrites a passage with the words of the nearest examples of the target class."""
+    """Rewrites a passage with the words of examples that resemble it."""
 
-    def __init__(self, examples: Mapping[str, Sequence[str]]) -> None:
-        self._examples = {
-            label: list(map(Document.of, lendable(texts))) for label, texts in examples.items()
-        }
-        self._words = {
-            label: list(map(lowered_words, own)) for label, own in self._examples.items()
-        }
-        self.examples = digest([[d.text for d in own] for own in self._examples.values()])
+    def __init__(self, examples: Examples) -> None:
+        self._examples, self.examples = examples, examples.name
 
     def extra_repr_keys(self) -> list[str]:
         return ["examples"]
 
     def propose(self, request: EditRequest) -> Iterator[str]:
-        if request.context is not None or request.effort > 2 or not request.editable:
+        lenders = self._examples.words.get(request.target)
+        if request.context is not None or not request.editable or not lenders:
             return
         words, evidence = lowered_words(request._document), evidence_words(request)
-        nearest = process.extract(
-            words,
-            self._words.get(request.target, []),
-            scorer=Levenshtein.normalized_distance,
-            limit=_NEIGHBOURS * request.effort,
-        )[_NEIGHBOURS * (request.effort - 1) :]
-        examples = [self._examples[request.target][index] for _, _, index in nearest]
-        groups = [list(_aligned(words, evidence, example)) for example in examples]
-        if request.effort > 1:
-            groups.insert(0, list(self._between_neighbours(request, words, evidence[0])))
-        for way in itertools.chain(*itertools.zip_longest(*groups)):
-            if way:
-                yield spliced(request._document, way)
+        documents = self._examples.documents[request.target]
+        loans = [
+            *_endings(request._document, words, evidence, lenders),
+            *(
+                loan
+                for at in _nearest(words, evidence, lenders)
+                for loan in _aligned(words, at, lenders[at])
+            ),
+        ]
+        by_result = {_applied(words, loan, lenders[loan.example]): loan for loan in loans}
+        ranked = sorted(by_result, key=lambda result: self._cost(request, words, result))
+        for result in ranked[_OFFERS * (request.effort - 1) : _OFFERS * request.effort]:
+            example, runs, is_whole = by_result[result]
+            lender = documents[example]
+            new = [(old, phrase(lender, lent)) for old, lent in runs]
+            yield lender.text if is_whole else spliced(request._document, new)
 
-    def _between_neighbours(
-        self, request: EditRequest, words: list[str], word: int
-    ) -> Iterator[list[Replacement]]:
-        """What the examples say after the words before `word`, up to the end of a clause."""
-        clause = next(part for part in clauses(request._document) if word in part)
-        for start in range(max(clause.start + 1, word - 1), word + 1):
-            opening = words[max(clause.start, start - 2) : start]
-            phrases: Counter[str] = Counter()
-            examples = zip(
-                self._examples.get(request.target, []),
-                self._words.get(request.target, []),
-                strict=True,
-            )
-            for example, own in examples:
-                for at in range(len(opening), len(own)):
-                    if own[at - len(opening) : at] == opening:
-                        end = next(part.stop for part in clauses(example) if at - 1 in part)
-                        if 0 < end - at <= _LONGEST_PHRASE:
-                            phrases[phrase(example, range(at, end))] += 1
-            for new, _ in phrases.most_common(_PHRASES):
-                yield [(range(start, clause.stop), new)]
+    def _cost(self, request: EditRequest, words: list[str], result: tuple[str, ...]) -> float:
+        odds = self._examples.log_odds(result, request.target, request.source)
+        return (
+            _DISTANCE * Levenshtein.distance(words, result) / len(words) ** 0.5
+            + _UNATTESTED * self._examples.unattested(words, result, request.target)
+            - _CLASS * min(odds, _CLEAR_CLASS)
+        )
 
 
-def _aligned(
-    words: list[str], evidence: list[int], example: Document
-) -> Iterator[list[Replacement]]:
-    """The runs in which an example differs: those that hold the evidence, all, and each alone."""
-    steps = Indel.opcodes(words, lowered_words(example))
+def _applied(words: list[str], loan: _Loan, lender: list[str]) -> tuple[str, ...]:
+    result = list(words)
+    for old, lent in reversed(loan.runs):
+        result[old.start : old.stop] = lender[lent.start : lent.stop]
+    return tuple(result)
+
+
+def _nearest(words: list[str], evidence: list[int], lenders: list[list[str]]) -> list[int]:
+    """By edit distance, in which a word of the passage's subject counts twice."""
+    subject = {word for at, word in enumerate(words) if at not in evidence} - FUNCTION_WORDS
+
+    def weighted(own: list[str]) -> list[str]:
+        return [each for word in own for each in [word] * (1 + (word in subject))]
+
+    found = process.extract(
+        weighted(words), map(weighted, lenders), scorer=Levenshtein.distance, limit=_NEIGHBOURS
+    )
+    return [index for _, _, index in found]
+
+
+def _aligned(words: list[str], example: int, lender: list[str]) -> Iterator[_Loan]:
+    """Some or all of the runs in which an example differs from the passage."""
     runs = []
+    steps = Indel.opcodes(words, lender)
     for equal, group in itertools.groupby(steps, key=lambda step: step.tag == "equal"):
         if not equal:
             own = list(group)
-            new = phrase(example, range(own[0].dest_start, own[-1].dest_end))
-            runs.append((range(own[0].src_start, own[-1].src_end), new))
-    yield runs
-    yield [run for run in runs if any(word in run[0] for word in evidence)]
-    for count in (1, 2):
-        for some in itertools.combinations(runs[:4], count):
-            if any(evidence[0] in old for old, _ in some):
-                yield list(some)
+            old = range(own[0].src_start, own[-1].src_end)
+            runs.append((old, range(own[0].dest_start, own[-1].dest_end)))
+    for count in range(1, len(runs)):
+        some = itertools.combinations(runs[:_MOST_RUNS], count)
+        yield from (_Loan(example, each) for each in some)
+    yield _Loan(example, tuple(runs), is_whole=True)
+
+
+def _endings(
+    document: Document,
+    words: list[str],
+    evidence: list[int],
+    lenders: list[list[str]],
+) -> Iterator[_Loan]:
+    """How examples end after a word that stands shortly before the evidence."""
+    clause = next(part for part in clauses(document) if evidence[0] in part)
+    first = min(evidence)
+    starts = {
+        *range(max(1, first - 2), first + 1),
+        *range(max(1, evidence[0] - 2), evidence[0] + 1),
+    }
+    for start, (example, lender) in itertools.product(sorted(starts), enumerate(lenders)):
+        tail = len(lender) - _LONGEST_ENDING - 1
+        for at in range(max(0, tail), len(lender) - 1):
+            if lender[at] == words[start - 1]:
+                lent = range(at + 1, len(lender))
+                for stop in sorted({clause.stop, len(words)}):
+                    yield _Loan(example, ((range(start, stop), lent),))

@@ -1,8 +1,9 @@
 """Algorithm 1 as the default search runs it: steered, in a beam, and for many plans at once."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -19,11 +20,14 @@ from textattack_relitc.core.text.sentences import as_written, opens_sentence
 
 _BEAM = 2
 _ONE_MASK_WIDTH = 4  # further words at a single mask cost the editor nothing
+# For the order of the offers: a plan's next way counts as this much worse, and a deletion as such.
+_VARIETY, _DELETION_MISFIT = 1.0, 5.0
 _PLACE = "\ue000"  # stands for a mask until the text is tokenised
 
 
 class _Place(NamedTuple):
     position: int  # in the body
+    word: int  # in the passage
     allowed: torch.Tensor
     hidden: Tokens
     force: float
@@ -32,6 +36,7 @@ class _Place(NamedTuple):
 class _Draft(NamedTuple):
     score: float
     body: Tokens
+    misfit: float = 0.0  # the editor's surprise at the words written so far
 
 
 @dataclass
@@ -39,7 +44,6 @@ class _Beam:
     places: list[_Place]
     drafts: list[_Draft]
     width: int
-    contrasts: dict[int, torch.Tensor] = field(default_factory=dict)  # by position
 
 
 class InfillingProposer(Proposer):
@@ -59,25 +63,33 @@ class InfillingProposer(Proposer):
     def propose(self, request: EditRequest) -> Iterator[str]:
         plans = plans_for(request)
         space = word_separator(request.text)
-        rewrites = [
-            [spliced(request._document, _replacements(plan, words, space)) for words in fills]
-            for plan, fills in zip(plans, self.fill(request, plans), strict=True)
+        fills = [
+            (misfit, spliced(request._document, _replacements(plan, words, space)))
+            for plan, own in zip(plans, self.fill(request, plans), strict=True)
+            for words, misfit in own
         ]
-        # The best of each plan, then the second best of each.
-        return (text for rank in itertools.zip_longest(*rewrites) for text in rank if text)
+        return (text for _, text in sorted(fills))
 
     def fill(
         self, request: EditRequest, plans: Sequence[Plan], width: int | None = None
-    ) -> list[list[list[str]]]:
-        """For each plan, ways to fill it, the best first. A way has a word for each mask."""
+    ) -> list[list[tuple[list[str], float]]]:
+        """For each plan, ways to fill it: a word for each mask, and how ill they fit there."""
         source, target = map(self.alone.classifier.labels.index, (request.source, request.target))
         steering = self.steering(source, target, request.context is not None, request.effort > 3)
         allowed = self.editor.words_in(scripts(request.text), target)
         beams = [self._beam(request, plan, allowed, width) for plan in plans]
+        contrasts: dict[int, torch.Tensor] = {}
         while going := [b for b in beams if b.drafts and self.editor.mask in b.drafts[0].body]:
-            self._step(steering, going)
+            contrasts = contrasts or _contrasts(steering, going[0])
+            self._step(steering, going, contrasts)
         return [
-            [[self.editor.spell([d.body[p.position]]) for p in beam.places] for d in beam.drafts]
+            [
+                (
+                    [self.editor.spell([draft.body[place.position]]) for place in beam.places],
+                    draft.misfit + rank * _VARIETY if beam.places else _DELETION_MISFIT,
+                )
+                for rank, draft in enumerate(beam.drafts)
+            ]
             for beam in beams
         ]
 
@@ -117,7 +129,7 @@ class InfillingProposer(Proposer):
         if not opens and not any(word.istitle() for word in old):
             allowed = allowed & ~self.editor.vocabulary.is_capitalised
         if len(old) != slot.masks:
-            return _Place(position, allowed, (), 1 / slot.masks**0.5)
+            return _Place(position, slot.words.start, allowed, (), 1 / slot.masks**0.5)
         word = old[nth]
         is_evidence = request.relevance[slot.words[nth]] == max(
             request.relevance[each] for each in slot.words
@@ -127,47 +139,49 @@ class InfillingProposer(Proposer):
             allowed = allowed.clone()
             allowed[[tokens[0] for tokens in same if len(tokens) == 1]] = False
         hidden = tuple(self.editor.tokenize(word.lower())[0])
-        return _Place(position, allowed, hidden, 1.0 if is_evidence else 0.5)
+        return _Place(position, slot.words.start, allowed, hidden, 1.0 if is_evidence else 0.5)
 
-    def _step(self, steering: Steering, beams: list[_Beam]) -> None:
+    def _step(
+        self, steering: Steering, beams: list[_Beam], contrasts: dict[int, torch.Tensor]
+    ) -> None:
         """Fill one more mask of each draft: by default the one of which the editor is surest."""
         drafts = [(beam, draft) for beam in beams for draft in beam.drafts]
+        requests = [(draft.body, steering.target) for _, draft in drafts]
         masks, positions = [], []
-        for (beam, draft), prediction in zip(drafts, self._predict(steering, beams), strict=True):
+        for (beam, draft), rows in zip(drafts, self.editor.predict(requests, True), strict=True):
             waiting = [p for p in beam.places if draft.body[p.position] == self.editor.mask]
-            chosen = ORDERS[self.sampling.order](prediction)[0]
-            position, allowed, hidden, force = waiting[chosen]
-            masks.append(Mask(prediction[chosen], beam.contrasts[position], allowed, hidden, force))
+            chosen = ORDERS[self.sampling.order](rows)[0]
+            position, word, allowed, hidden, force = waiting[chosen]
+            contrast = contrasts[min(contrasts, key=lambda other: abs(other - word))]
+            masks.append(Mask(rows[chosen], contrast, allowed, hidden, force))
             positions.append(position)
         for beam in beams:
             beam.drafts = []
-        options = steering.options(masks)
-        for (beam, (score, body)), at, offered in zip(drafts, positions, options, strict=True):
-            fresh = (option for option in offered if not self._repeats(option[0], body, beam))
+        steps = zip(drafts, positions, masks, steering.rank(masks), strict=True)
+        for (beam, (score, body, misfit)), at, mask, offered in steps:
+            fresh = (option for option in offered if not self._repeats(option.token, body, beam))
             beam.drafts += [
-                _Draft(score + gain, (*body[:at], token, *body[at + 1 :]))
+                _Draft(
+                    score + gain,
+                    (*body[:at], token, *body[at + 1 :]),
+                    math.hypot(misfit, mask.log_probabilities[token]),
+                )
                 for token, gain in itertools.islice(fresh, beam.width)
             ]
         for beam in beams:
             distinct = {draft.body: draft for draft in sorted(beam.drafts)}
             beam.drafts = sorted(distinct.values(), reverse=True)[: beam.width]
 
-    def _predict(self, steering: Steering, beams: list[_Beam]) -> list[torch.Tensor]:
-        """For each draft, under the target's code. The source's is needed at the first step only."""
-        bodies = [draft.body for beam in beams for draft in beam.drafts]
-        if beams[0].contrasts:
-            return self.editor.predict([(body, steering.target) for body in bodies], rough=True)
-        predictions = steering.predict(bodies)
-        for beam, codes in zip(beams, predictions, strict=True):
-            beam.contrasts = dict(
-                zip((place.position for place in beam.places), codes[0] - codes[-1], strict=True)
-            )
-        return [codes[0] for codes in predictions]
-
     def _repeats(self, token: int, body: Tokens, beam: _Beam) -> bool:
         """A masked model likes to copy a word that it has just written."""
         written = any(body[place.position] == token for place in beam.places)
         return written and self.editor.spell([token]).lower() not in FUNCTION_WORDS
+
+
+def _contrasts(steering: Steering, beam: _Beam) -> dict[int, torch.Tensor]:
+    """By word, from the first plan. The other plans share them, which saves each a pass."""
+    [codes] = steering.predict([beam.drafts[0].body])
+    return dict(zip((place.word for place in beam.places), codes[0] - codes[-1], strict=True))
 
 
 def _replacements(plan: Plan, words: list[str], space: str) -> list[tuple[range, str]]:

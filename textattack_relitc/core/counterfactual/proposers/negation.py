@@ -105,7 +105,7 @@ def _without_negation(words: list[str], at: int, clause: range) -> Iterator[Repl
     elif word in ("not", "n't") and at > clause.start and words[at - 1] in {*_DO, *_UNCONTRACTED}:
         yield from _without_do(words, range(at - 1, at + 1), words[at - 1], clause)
     elif word in ("not", "n't"):
-        yield from (_one(at, new) for new in ("", "definitely", "very"))
+        yield from (_one(at, new) for new in ("", "definitely"))
     elif word.endswith("n't") or word in _NO_APOSTROPHE:
         auxiliary = word.removesuffix("n't").removesuffix("nt")
         yield from _without_do(words, range(at, at + 1), auxiliary, clause)

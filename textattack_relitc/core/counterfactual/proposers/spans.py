@@ -38,8 +38,24 @@ def plans_for(request: EditRequest) -> list[Plan]:
     if not request.editable:
         return []
     ways = {1: _words, 2: _phrases}.get(request.effort, _further_words)
-    plans = (tuple(sorted(plan, key=lambda slot: slot.words.start)) for plan in ways(request))
+    whole = ([_uncut(request, slot) for slot in plan] for plan in ways(request))
+    plans = (
+        tuple(sorted(set(plan), key=lambda s: (s.words.start, s.words.stop))) for plan in whole
+    )
     return [plan for plan in dict.fromkeys(plans) if plan and _is_open(request, plan)]
+
+
+def _uncut(request: EditRequest, slot: Slot) -> Slot:
+    """A tokenised corpus writes "ca n't" and "i 've", of which neither half can stand alone."""
+
+    def is_clitic(word: int) -> bool:
+        if not 0 < word < len(request.words):
+            return False
+        gap = gap_before(request._document, word)
+        return request.words[word].lower() in ("n't", "n’t") or gap in (" '", " ’")
+
+    start, stop = slot.words.start, slot.words.stop
+    return Slot(range(start - is_clitic(start), stop + is_clitic(stop)), slot.masks)
 
 
 def _is_open(request: EditRequest, plan: Plan) -> bool:
@@ -54,15 +70,14 @@ def _words(request: EditRequest) -> Iterator[Plan]:
     evidence, ranked = evidence_words(request), request.ranked
     first, others = evidence[0], tuple(map(word_slot, evidence[1:]))
     yield (word_slot(first), *others)
-    yield tuple(map(word_slot, evidence[:-1]))
     yield tuple(map(word_slot, ranked[: len(evidence) + 1]))
     yield from ((word_slot(word),) for word in ranked[:2])
     # With a neighbour, as in "highly recommend" and "too small".
     for run in (range(first - 1, first + 1), range(first, first + 2)):
         rest = tuple(slot for slot in others if slot.words.start not in run)
         yield (Slot(run, 1), *rest)
+    yield (word_slot(first, 2), *others)
     yield (word_slot(first, 0),)
-    yield (Slot(range(first, first), 1),)
 
 
 def _phrases(request: EditRequest) -> Iterator[Plan]:
@@ -86,9 +101,12 @@ def _phrases(request: EditRequest) -> Iterator[Plan]:
         yield tuple(tail(part, back, most) for part in held)
     for back, ahead in ((1, 0), (0, 1)):
         yield tuple(around(part, back, ahead) for part in held)
+    # Relevance can miss a clause's evidence, so the last word of each is tried too.
+    yield tuple(map(word_slot, {*evidence, *(part[-1] for part in parts if part not in held)}))
+    yield (Slot(range(evidence[0], evidence[0]), 1),)
     # A clause that will not turn can go, while the others turn.
-    gone = [[part] for part in parts if part in held or len(parts) <= 3]
-    for some in [*gone, [part for part in held if part != main]]:
+    gone = [[part] for part in parts if len(parts) <= 3]
+    for some in [*gone, [part for part in parts if part != main]]:
         if 0 < len(some) < len(parts):
             turned = [word for word in evidence if not any(word in part for part in some)]
             yield (*_deletions(request, some), *map(word_slot, turned))
@@ -109,7 +127,7 @@ def _further_words(request: EditRequest) -> Iterator[Plan]:
     ranked = request.ranked
     for word in ranked[2 : 2 * request.effort]:
         yield (word_slot(word),)
-    for word in ranked[1 : request.effort + 1]:
+    for word in ranked[: request.effort + 1]:
         yield (word_slot(word, 0),)
         yield (Slot(range(word, word), 1),)
     for count in (request.effort, 2 * request.effort):

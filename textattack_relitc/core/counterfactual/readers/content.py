@@ -8,7 +8,7 @@ from textattack_relitc.core.counterfactual.proposers.spans import EVIDENCE
 from textattack_relitc.core.text.document import WORD
 from textattack_relitc.core.text.language import FUNCTION_WORDS
 
-_LOSS = 0.5  # for losing words that had nothing to do with the label, by the root of their share
+_LOSS = 0.3  # for losing words that had nothing to do with the label, by the root of their share
 
 
 class ContentReader(Reader):

@@ -1,4 +1,4 @@
-"""Readers that are logistic regressions on a few features. `benchmarks/fit_readers.py` fits them."""
+"""Readers that are logistic regressions, which `benchmarks/fit_readers.py` fits."""
 
 import functools
 import json

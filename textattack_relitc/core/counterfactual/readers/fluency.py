@@ -1,36 +1,79 @@
 """Does the edit read well?"""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
+import torch
 from rapidfuzz.distance import Indel
 
+from textattack_relitc.core.counterfactual.examples import Examples
 from textattack_relitc.core.counterfactual.interfaces import Candidate, EditRequest
 from textattack_relitc.core.counterfactual.readers.fitted import Features, FittedReader
-from textattack_relitc.core.models.language_model import LanguageModel, Reading
-from textattack_relitc.core.text.document import WORD
+from textattack_relitc.core.models.editor import Editor, Tokens
+from textattack_relitc.core.models.memory import Memory
+from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.language import FUNCTION_WORDS
+from textattack_relitc.core.text.rewriting import lowered_words
 from textattack_relitc.core.text.sentences import as_written
+
+_STRIDE = 3  # every third token is masked in one pass, so a text takes three
+_MOST_TOKENS = 128
+
+Reading = tuple[Tokens, list[float]]  # a text's tokens, and the editor's surprise at each
 
 
 class FluencyReader(FittedReader):
-    """Grammar and sense, by a language model's surprise at the edit and at the words after it."""
+    """Grammar and sense, by the editor's surprise at the new words and at the old ones around them.
 
-    def __init__(self, model: LanguageModel) -> None:
-        self.model, self.language_model = model, model.name
+    A masked model sees both sides of each word, and finds a bad seam better than a causal one.
+    """
 
-    def extra_repr_keys(self) -> list[str]:
-        return ["language_model"]
+    def __init__(self, editor: Editor, labels: Sequence[str], examples: Examples) -> None:
+        self._editor, self._labels, self._examples = editor, list(labels), examples
+        self._memory: Memory[tuple[str, str], Reading] = Memory(1_000)
 
     def features(
         self, request: EditRequest, candidates: Sequence[Candidate]
     ) -> tuple[str, list[Features]]:
-        texts = [request.text, *(candidate.text for candidate in candidates)]
-        original, *readings = self.model.read(list(map(_closed, texts)))
-        return "fluency", [
-            _surprise(original, reading) | {"repeats": max(0, _repeats(text) - _repeats(texts[0]))}
-            for text, reading in zip(texts[1:], readings, strict=True)
+        texts = [(candidate.text, request.target) for candidate in candidates]
+        original, *readings = self._memory.recall(
+            [(request.text, request.source), *texts], self._readings
+        )
+        before, rows = _words(request.text), []
+        for candidate, reading in zip(candidates, readings, strict=True):
+            after = _words(candidate.text)
+            rows.append(
+                _surprise(original, reading)
+                | {
+                    "attested": self._examples.attested(before, after, request.target),
+                    "repeats": max(0, _repeats(after) - _repeats(before)),
+                }
+            )
+        return "fluency", rows
+
+    def _readings(self, texts: list[tuple[str, str]]) -> list[Reading]:
+        editor, most = self._editor, min(_MOST_TOKENS, self._editor.max_body)
+        bodies = [tuple(editor.tokenize(_closed(text))[0][:most]) for text, _ in texts]
+        passes = [
+            (n, start) for n, body in enumerate(bodies) for start in range(_STRIDE)[: len(body)]
         ]
+        requests = [
+            (
+                tuple(
+                    editor.mask if at % _STRIDE == start else t for at, t in enumerate(bodies[n])
+                ),
+                self._labels.index(texts[n][1]),
+            )
+            for n, start in passes
+        ]
+        losses = [[0.0] * len(body) for body in bodies]
+        for (n, start), predicted in zip(passes, editor.predict(requests, rough=True), strict=True):
+            hidden = torch.tensor(bodies[n][start::_STRIDE])[:, None]
+            losses[n][start::_STRIDE] = (
+                (-predicted.gather(1, hidden)[:, 0]).round(decimals=2).tolist()
+            )
+        return list(zip(bodies, losses, strict=True))
 
 
 def _closed(text: str) -> str:
@@ -39,27 +82,34 @@ def _closed(text: str) -> str:
     return written + "." * written[-1:].isalnum()
 
 
+def _words(text: str) -> list[str]:
+    return lowered_words(Document.of(as_written(text)))
+
+
 def _surprise(original: Reading, edited: Reading) -> Features:
+    (old_tokens, old_losses), (tokens, losses) = original, edited
     kept = {
-        block.b + at: block.a + at
-        for block in Indel.opcodes(original.tokens, edited.tokens).as_matching_blocks()
-        for at in range(block.size)
+        now + at: was + at
+        for was, now, size in Indel.opcodes(old_tokens, tokens).as_matching_blocks()
+        for at in range(size)
     }
-    new = [loss for at, loss in enumerate(edited.surprisals) if at not in kept]
-    harms = [max(0, edited.surprisals[at] - original.surprisals[was]) for at, was in kept.items()]
-    rise = sum(edited.surprisals) - sum(original.surprisals)
-    added = len(edited.tokens) - len(original.tokens)
+    new = [loss for at, loss in enumerate(losses) if at not in kept]
+    # Only what an old word loses counts, or fluency beyond the original's would earn an edit.
+    harms = [max(0, losses[at] - old_losses[was]) for at, was in kept.items()]
+    # Where words were only taken out, the two that now meet answer for the edit.
+    seams = [
+        losses[at - 1] * bool(at) + losses[at]
+        for at, was in kept.items()
+        if kept.get(at - 1, was if at else -1) < was - 1
+    ]
     return {
-        "rise": max(rise, 3 * added - 2),  # fluency beyond the original's earns little
-        "added": added,
-        "harm": sum(harms),
-        "worst_harm": max(harms, default=0),
-        "worst": max(new, default=0),
-        "mean": sum(edited.surprisals) / len(edited.tokens),
-        "new": len(new),
+        "seams": math.hypot(*seams),
+        "new_words": math.hypot(*new),
+        "old_words": math.hypot(*harms),
+        "only_removed": float(not new),
     }
 
 
-def _repeats(text: str) -> int:
-    words = Counter(word for word in WORD.findall(text.lower()) if word not in FUNCTION_WORDS)
-    return words.total() - len(words)
+def _repeats(words: list[str]) -> int:
+    counts = Counter(word for word in words if word not in FUNCTION_WORDS)
+    return counts.total() - len(counts)

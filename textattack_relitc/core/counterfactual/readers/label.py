@@ -22,6 +22,10 @@ def _applies(request: EditRequest) -> bool:
     return request.english and request.context is None
 
 
+def _within(odds: float, most: float) -> float:
+    return max(-most, min(odds, most))
+
+
 class LabelReader(FittedReader):
     """Asks whether the passage as a whole has the target label."""
 
@@ -36,13 +40,13 @@ class LabelReader(FittedReader):
     def features(
         self, request: EditRequest, candidates: Sequence[Candidate]
     ) -> tuple[str, list[Features]]:
-        rows = [{"classifier": min(each.log_odds, _SURE_CLASSIFIER)} for each in candidates]
+        rows = [{"classifier": _within(each.log_odds, _SURE_CLASSIFIER)} for each in candidates]
         if self.zero_shot is None or not _applies(request):
             return "label_by_classifier", rows
         texts = [candidate.text for candidate in candidates]
         odds = self.zero_shot.log_odds(texts, request.target, request.source)
         return "label", [
-            row | {"zero_shot": max(-_SURE_ZERO_SHOT, min(own, _SURE_ZERO_SHOT))}
+            row | {"zero_shot": _within(own, _SURE_ZERO_SHOT)}
             for row, own in zip(rows, odds, strict=True)
         ]
 
@@ -57,19 +61,22 @@ class ResidueReader(FittedReader):
         self, request: EditRequest, candidates: Sequence[Candidate]
     ) -> tuple[str, list[Features]]:
         documents = [Document.of(candidate.text) for candidate in candidates]
-        parts = [_clauses(d) if request.context is None else [] for d in documents]
+        zero_shot = self.zero_shot if _applies(request) else None
+        can_ask = zero_shot is not None or request.context is None and self.alone.is_free
+        parts = [_clauses(document) if can_ask else [] for document in documents]
         texts = list(dict.fromkeys(text for own in parts for text in own))
-        if self.zero_shot is None or not _applies(request):
+        if zero_shot is None:
             name, most = "residue_by_classifier", _SURE_CLASSIFIER
             odds = self.alone.log_odds(texts, request.source)
         else:
             name, most = "residue", _SURE_ZERO_SHOT
-            odds = self.zero_shot.log_odds(texts, request.source, request.target)
+            odds = zero_shot.log_odds(texts, request.source, request.target)
         clause_odds = dict(zip(texts, odds, strict=True))
         evidence = dict(zip(lowered_words(request._document), request.relevance, strict=True))
         return name, [
             {
                 "clause": min(most, max([0.0, *(clause_odds[text] for text in own)])),
+                "clauses": min(3, len(own)),
                 "word": max([0.0, *(evidence.get(word, 0) for word in _unnegated(document))]),
             }
             for own, document in zip(parts, documents, strict=True)
