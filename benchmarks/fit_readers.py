@@ -100,7 +100,7 @@ def collect(args: argparse.Namespace) -> None:
                 "has_label": int(label.lower() == item["request"]["target"].lower()),
             }
             rows.append(marks | item["features"])
-    table = pd.DataFrame(rows).sort_values(["data", "passage"]).dropna()
+    table = pd.DataFrame(rows).sort_values(["data", "passage"]).fillna(0)
     table.to_csv(MARKS, index=False, float_format="%.3g")
 
 

@@ -94,7 +94,7 @@ def test_a_word_can_be_deleted(editor):
     def by_length(texts):
         return [[2.0 * ("not" in text) + 2.0 * (len(text.split()) > 3), 1.5] for text in texts]
 
-    [record] = relitc.explain(by_length, "I'm not a fan", editor=editor)
+    [record] = relitc.explain(by_length, "I'm not a fan", editor=editor, min_confidence=0)
     assert record.edited == "I'm a fan"
     [fixed] = relitc.explain(by_length, "I'm not a fan", editor=editor, any_length=False)
     assert fixed.status == "failed" and fixed.reason and fixed.edited is None

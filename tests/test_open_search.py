@@ -68,10 +68,11 @@ def test_an_offer_that_breaks_a_rule_is_dropped(editor, offer, options):
 
 def test_what_a_flip_does_not_need_is_restored(editor):
     def only_xyz(texts):
-        return [[1.0, 9.0 * ("xyz" in text)] for text in texts]
+        return [[2.0, 9.0 * ("xyz" in text)] for text in texts]
 
     offers = Offers("a food was xyz")
-    assert explain(editor, model=only_xyz, proposers=[offers]).edited == "the food was xyz"
+    record = explain(editor, model=only_xyz, proposers=[offers], size_penalty=20)
+    assert record.edited == "the food was xyz"
 
 
 @pytest.mark.expects_errors
@@ -133,7 +134,7 @@ def test_phrases_are_borrowed_from_a_file_of_examples(editor, command, tmp_path)
 
 
 def test_every_weight_has_the_sign_that_its_feature_stands_for():
-    helps = {"classifier", "zero_shot", "attested"}
+    helps = {"classifier", "zero_shot", "example"}
     for own in weights().values():
         assert all(
             (weight > 0) == (name in helps) for name, weight in own.items() if name != "bias"

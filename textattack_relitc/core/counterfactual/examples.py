@@ -86,9 +86,8 @@ class Examples:
         """The runs of three words that an edit makes, and that no example of the class has."""
         return len(_trigrams(edited) - _trigrams(original) - self._trigrams.get(label, set()))
 
-    def attested(self, original: Sequence[str], edited: Sequence[str], label: str) -> float:
-        """1 if the examples have all those runs, and half as much for each that they lack."""
-        return 0.5 ** self.unattested(original, edited, label) if label in self.words else 0.0
+    def holds(self, words: list[str], label: str) -> bool:
+        return words in self.words.get(label, ())
 
     def log_odds(self, words: Iterable[str], label: str, against: str) -> float:
         """By naive Bayes."""

@@ -28,7 +28,7 @@ class SearchSettings:
         hole_below: A flip whose estimate of `convincing` is lower is marked as a hole.
     """
 
-    size_penalty: float = 0.33
+    size_penalty: float = 0.25
     clear_probability: float = 0.75
     unclear_penalty: float = 4.0
     good_enough: float = 0.75

@@ -16,7 +16,10 @@ from textattack_relitc.core.models.zero_shot import ZeroShot
 from textattack_relitc.core.text.alignment import touched_words
 from textattack_relitc.core.text.document import Document, Edit, overlapping
 from textattack_relitc.core.text.language import is_english, scripts
-from textattack_relitc.core.text.rewriting import kept_words
+from textattack_relitc.core.text.rewriting import clause_texts, kept_words
+
+_TO_ZERO_SHOT = 2.0  # its log-odds are about twice a classifier's
+_CLAUSE_DOUBT = 5.0  # one of several clauses is likelier to pass by chance
 
 Sites = frozenset[tuple[int, bool]]  # words, and with True the gaps before them
 
@@ -70,14 +73,19 @@ class Task:
         )
 
     def source_odds(self, passages: Sequence[Passage]) -> list[float]:
-        """How clearly each passage has the old label when it stands alone."""
+        """How clearly each passage has the old label when it, or a clause of it, stands alone."""
         texts = [passage.text for passage in passages]
-        own = np.array(self.alone.log_odds(texts, self.source))
+        own = self.alone.log_odds(texts, self.source)
         if self._second_opinion is None:
-            # In the units of the other branch: a probability of 0.9 counts as clear.
-            return (own * 2).tolist()
-        other = np.array(self._second_opinion.log_odds(texts, self.source, self.target))
-        return (other + own.clip(-4, 4) / 2 - 2).tolist()
+            return [_TO_ZERO_SHOT * odds for odds in own]
+        found = []
+        for text, odds in zip(texts, own, strict=True):
+            # Both models must agree: either alone takes a grim plot for a bad review.
+            parts = [text, *clause_texts(Document.of(text))] if odds > 0 else []
+            said = self._second_opinion.log_odds(parts, self.source, self.target)
+            clearest = max([*said[:1], *(each - _CLAUSE_DOUBT for each in said[1:])], default=0)
+            found.append(min(clearest, _TO_ZERO_SHOT * odds + 2))
+        return found
 
     def sites(self, edits: Edits) -> Sites:
         inserted = [edit for edit in edits if not overlapping(self.document.words, edit[:2])]

@@ -16,7 +16,7 @@ from textattack_relitc.core.text.rewriting import lowered_words, phrase, spliced
 from textattack_relitc.core.text.sentences import clauses
 
 _NEIGHBOURS = 40  # examples that are aligned with the passage
-_OFFERS = 10  # in one round
+_WHOLES, _PARTS = 4, 5  # whole examples, and phrases, that one round offers
 _MOST_RUNS = 4  # of an alignment, whose subsets are tried
 _LONGEST_ENDING = 6
 # What ranks a loan before any model has seen it.
@@ -56,7 +56,10 @@ class BorrowingProposer(Proposer):
         ]
         by_result = {_applied(words, loan, lenders[loan.example]): loan for loan in loans}
         ranked = sorted(by_result, key=lambda result: self._cost(request, words, result))
-        for result in ranked[_OFFERS * (request.effort - 1) : _OFFERS * request.effort]:
+        wholes = [result for result in ranked if by_result[result].is_whole]
+        parts = [result for result in ranked if not by_result[result].is_whole]
+        done = request.effort - 1
+        for result in wholes[_WHOLES * done :][:_WHOLES] + parts[_PARTS * done :][:_PARTS]:
             example, runs, is_whole = by_result[result]
             lender = documents[example]
             new = [(old, phrase(lender, lent)) for old, lent in runs]

@@ -8,7 +8,8 @@ from textattack_relitc.core.counterfactual.proposers.spans import EVIDENCE
 from textattack_relitc.core.text.document import WORD
 from textattack_relitc.core.text.language import FUNCTION_WORDS
 
-_LOSS = 0.3  # for losing words that had nothing to do with the label, by the root of their share
+# What an edit loses in log score for all such words of a passage, and for each of them.
+_FOR_ALL, _FOR_EACH = 0.6, 0.05
 
 
 class ContentReader(Reader):
@@ -29,5 +30,5 @@ class ContentReader(Reader):
         for candidate in candidates:
             kept = set(WORD.findall(candidate.text.lower()))
             lost = sum(weight for word, weight in subject.items() if word not in kept)
-            scores.append(math.exp(-_LOSS * lost / math.sqrt(max(1, len(subject)))))
+            scores.append(math.exp(-lost * (_FOR_ALL / max(1, sum(subject.values())) + _FOR_EACH)))
         return scores

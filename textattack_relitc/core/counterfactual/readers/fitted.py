@@ -30,7 +30,4 @@ class FittedReader(Reader):
     def read(self, request: EditRequest, candidates: Sequence[Candidate]) -> list[float]:
         name, rows = self.features(request, candidates)
         own = weights()[name]
-        return [
-            float(expit(own["bias"] + sum(own.get(k, 0) * v for k, v in row.items())))
-            for row in rows
-        ]
+        return [float(expit(own["bias"] + sum(own[k] * v for k, v in row.items()))) for row in rows]

@@ -13,7 +13,7 @@ from textattack_relitc.core.counterfactual.readers.fitted import Features, Fitte
 from textattack_relitc.core.models.editor import Editor, Tokens
 from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.core.text.language import FUNCTION_WORDS
+from textattack_relitc.core.text.language import NEGATION
 from textattack_relitc.core.text.rewriting import lowered_words
 from textattack_relitc.core.text.sentences import as_written
 
@@ -36,21 +36,20 @@ class FluencyReader(FittedReader):
     def features(
         self, request: EditRequest, candidates: Sequence[Candidate]
     ) -> tuple[str, list[Features]]:
-        texts = [(candidate.text, request.target) for candidate in candidates]
-        original, *readings = self._memory.recall(
-            [(request.text, request.source), *texts], self._readings
-        )
-        before, rows = _words(request.text), []
-        for candidate, reading in zip(candidates, readings, strict=True):
-            after = _words(candidate.text)
-            rows.append(
-                _surprise(original, reading)
-                | {
-                    "attested": self._examples.attested(before, after, request.target),
-                    "repeats": max(0, _repeats(after) - _repeats(before)),
-                }
-            )
-        return "fluency", rows
+        before, afters = _words(request.text), [_words(each.text) for each in candidates]
+        # A person wrote each example, so the editor need not read one that is borrowed whole.
+        examples = [self._examples.holds(words, request.target) for words in afters]
+        texts = [(each.text, request.target) for each in candidates]
+        unknown = [text for text, is_example in zip(texts, examples, strict=True) if not is_example]
+        source = (request.text, request.source)
+        wanted = [source, *unknown] if unknown else []
+        readings = dict(zip(wanted, self._memory.recall(wanted, self._readings), strict=True))
+        return "fluency", [
+            {"example": 1.0}
+            if is_example
+            else _surprise(readings[source], readings[text]) | _wording(before, after)
+            for text, after, is_example in zip(texts, afters, examples, strict=True)
+        ]
 
     def _readings(self, texts: list[tuple[str, str]]) -> list[Reading]:
         editor, most = self._editor, min(_MOST_TOKENS, self._editor.max_body)
@@ -106,10 +105,13 @@ def _surprise(original: Reading, edited: Reading) -> Features:
         "seams": math.hypot(*seams),
         "new_words": math.hypot(*new),
         "old_words": math.hypot(*harms),
-        "only_removed": float(not new),
     }
 
 
-def _repeats(words: list[str]) -> int:
-    counts = Counter(word for word in words if word not in FUNCTION_WORDS)
-    return counts.total() - len(counts)
+def _wording(before: list[str], after: list[str]) -> Features:
+    """Two faults that a masked model does not mind: a forced negation, and words only taken out."""
+    added, removed = Counter(after) - Counter(before), Counter(before) - Counter(after)
+    return {
+        "negations": sum(count for word, count in added.items() if NEGATION.fullmatch(word)),
+        "only_removed": float(not added and not any(map(NEGATION.fullmatch, removed))),
+    }

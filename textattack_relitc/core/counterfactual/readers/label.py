@@ -12,7 +12,7 @@ from textattack_relitc.core.counterfactual.readers.fitted import Features, Fitte
 from textattack_relitc.core.models.zero_shot import ZeroShot
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.language import NEGATION
-from textattack_relitc.core.text.rewriting import lowered_words, phrase
+from textattack_relitc.core.text.rewriting import clause_texts, lowered_words
 from textattack_relitc.core.text.sentences import clauses
 
 _SURE_CLASSIFIER, _SURE_ZERO_SHOT = 7.0, 14.0  # log-odds past which more says nothing
@@ -40,15 +40,12 @@ class LabelReader(FittedReader):
     def features(
         self, request: EditRequest, candidates: Sequence[Candidate]
     ) -> tuple[str, list[Features]]:
-        rows = [{"classifier": _within(each.log_odds, _SURE_CLASSIFIER)} for each in candidates]
         if self.zero_shot is None or not _applies(request):
-            return "label_by_classifier", rows
+            odds = [_within(each.log_odds, _SURE_CLASSIFIER) for each in candidates]
+            return "label_by_classifier", [{"classifier": own} for own in odds]
         texts = [candidate.text for candidate in candidates]
         odds = self.zero_shot.log_odds(texts, request.target, request.source)
-        return "label", [
-            row | {"zero_shot": _within(own, _SURE_ZERO_SHOT)}
-            for row, own in zip(rows, odds, strict=True)
-        ]
+        return "label", [{"zero_shot": _within(own, _SURE_ZERO_SHOT)} for own in odds]
 
 
 class ResidueReader(FittedReader):
@@ -63,7 +60,7 @@ class ResidueReader(FittedReader):
         documents = [Document.of(candidate.text) for candidate in candidates]
         zero_shot = self.zero_shot if _applies(request) else None
         can_ask = zero_shot is not None or request.context is None and self.alone.is_free
-        parts = [_clauses(document) if can_ask else [] for document in documents]
+        parts = [clause_texts(document) if can_ask else [] for document in documents]
         texts = list(dict.fromkeys(text for own in parts for text in own))
         if zero_shot is None:
             name, most = "residue_by_classifier", _SURE_CLASSIFIER
@@ -76,16 +73,10 @@ class ResidueReader(FittedReader):
         return name, [
             {
                 "clause": min(most, max([0.0, *(clause_odds[text] for text in own)])),
-                "clauses": min(3, len(own)),
                 "word": max([0.0, *(evidence.get(word, 0) for word in _unnegated(document))]),
             }
             for own, document in zip(parts, documents, strict=True)
         ]
-
-
-def _clauses(document: Document) -> list[str]:
-    parts = clauses(document)
-    return [phrase(document, part) for part in parts] if len(parts) > 1 else []
 
 
 def _unnegated(document: Document) -> list[str]:
