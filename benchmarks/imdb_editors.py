@@ -19,7 +19,7 @@ def main(args: argparse.Namespace) -> None:
     explain = ["explain", test, "--model", SST2_CLASSIFIER]
     explain += ["--editor", editor_for(args, "imdb", SST2_CLASSIFIER)]
     runs["relitc"] = results(args.work / "imdb-relitc-fitted-confidence.jsonl", args.rows, *explain)
-    for least in (0, 0.99):
+    for least in (0,):
         output = args.work / f"imdb-min-confidence-{least}.jsonl"
         records = results(output, args.rows, *explain, "--min-confidence", least)
         runs[f"relitc, min_confidence={least}"] = records

@@ -6,6 +6,7 @@ with `seconds`, for each row.
 
 import argparse
 import json
+import resource
 import subprocess
 import sys
 import time
@@ -24,10 +25,18 @@ from textattack_relitc.core.attribution import GradientExplainer
 from textattack_relitc.core.backends import kernels
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.editor import Editor
+from textattack_relitc.core.models.zero_shot import ZeroShot
 
+BASELINE_EDITOR = "distilbert/distilbert-base-uncased"
+RUNS: dict[str, dict[str, Any]] = {
+    "relitc": {},
+    "smallest": {"min_confidence": 0},
+    "relitc-paper": {"recipe": "relitc-paper", "editor": BASELINE_EDITOR},
+}
 STAGES = {
     "attribution": (GradientExplainer, "attribute"),
     "editor": (Editor, "predict"),
+    "zero-shot model": (ZeroShot, "log_odds"),
     "classifier": (Classifier, "logits"),
 }
 
@@ -85,18 +94,17 @@ def profile(texts: list[str], editor: str) -> None:
 def main(args: argparse.Namespace) -> None:
     test = args.data / args.name / ("validation.csv" if args.name == "sst2" else "test.csv")
     editor = args.editor or str(editor_for(args, args.name, SST2_CLASSIFIER))
-    flags = ["--model", SST2_CLASSIFIER, "--editor", editor, "--limit", str(args.rows)]
+    flags = ["--model", SST2_CLASSIFIER, "--editor", BASELINE_EDITOR, "--limit", str(args.rows)]
     printed = subprocess.check_output([sys.executable, args.baseline, test, *flags])
     baseline = sum(json.loads(line)["seconds"] for line in printed.splitlines())
     texts, table = column(test, rows=args.rows), []
     for recipe in args.recipes:
-        for kind, plain in (("default", ""), ("plain", "1")):
-            with mock.patch.dict("os.environ", TEXTATTACK_RELITC_PLAIN_KERNELS=plain):
-                records = relitc.explain(SST2_CLASSIFIER, texts, recipe=recipe, editor=editor)
-            seconds = sum(record.seconds for record in records)
-            table.append([recipe, kind, seconds / len(texts), f"{baseline / seconds:.1f}"])
-    header = ["Recipe", "Kernels", "Seconds a row", "Times as fast"]
-    print_table(header, [["baseline", "plain", baseline / len(texts), 1], *table])
+        records = relitc.explain(SST2_CLASSIFIER, texts, **{"editor": editor} | RUNS[recipe])
+        seconds = sum(record.seconds for record in records)
+        table.append([recipe, seconds / len(texts), f"{baseline / seconds:.1f}"])
+    header = ["Run", "Seconds a row", "Times as fast"]
+    print_table(header, [["baseline", baseline / len(texts), 1], *table])
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
     if args.profile:
         profile(texts, editor)
 
@@ -106,7 +114,7 @@ if __name__ == "__main__":
     parser.add_argument("name", choices=("yelp_sentence", "sst2", "imdb"))
     parser.add_argument("--baseline", type=Path, required=True)
     parser.add_argument("--editor", help="by default, one fitted to the data set")
-    parser.add_argument("--recipes", nargs="+", default=["relitc"])
+    parser.add_argument("--recipes", nargs="+", choices=RUNS, default=["relitc", "smallest"])
     parser.add_argument("--rows", type=int, default=30)
     parser.add_argument("--profile", action="store_true")
     main(parser.parse_args())

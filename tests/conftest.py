@@ -7,6 +7,7 @@ import pytest
 os.environ["TEXTATTACK_RELITC_OFFLINE"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side, one a core
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
 
 import tiny

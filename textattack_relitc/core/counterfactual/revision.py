@@ -27,7 +27,6 @@ _READ_TOGETHER = 4
 _LEAD = 0.12  # over the best score, without which a flip is not worth the next reader's time
 # The effort of each round. 0 stands for a round at effort 1 on the best rewrite so far.
 _EFFORTS = (1, 2, 0, 3, 0, 4)
-_EFFORTS_UNREAD = (1, 3, 0, 4, 0, 2)  # with no readers, other single words come before phrases
 
 
 @dataclass(frozen=True)
@@ -69,12 +68,11 @@ class Revision:
 
     def run(self, start: str, rounds: int, persist: bool) -> Rewrite | None:
         """The best flip. With `persist`, further rounds follow for as long as there is none."""
-        efforts = _EFFORTS if self.parts.readers else _EFFORTS_UNREAD
         with contextlib.suppress(BudgetSpent):
             for done in range(rounds + _SPARE_ROUNDS * persist):
                 if self.best and self._will_do(self.best, done - rounds):
                     break
-                effort = efforts[done % len(efforts)]
+                effort = _EFFORTS[done % len(_EFFORTS)]
                 furthest = None if effort else self.best or self.nearest_miss()
                 self._round(furthest.text if furthest else start, effort or 1)
                 self._restore()
@@ -110,11 +108,15 @@ class Revision:
         request = self.request if text == self.request.text else self.request_for(text)
         for number, proposer in enumerate(self.parts.proposers):
             rejected = self.rejected[number]
-            asked = dataclasses.replace(request, effort=effort, rejected=tuple(rejected))
+            asked = dataclasses.replace(
+                request, smallest=not self.parts.readers, effort=effort, rejected=tuple(rejected)
+            )
             tried = self._tried(_offers(proposer, asked))
             rejected += [rewrite.text for rewrite in tried if not rewrite.verdict.reached]
             flips = [rewrite for rewrite in tried if rewrite.verdict.reached]
-            self._read(flips[: self.settings.candidates_read])
+            self._read(flips if asked.smallest else flips[: self.settings.candidates_read])
+            if asked.smallest and self.best and self.best.size <= 1:
+                return
 
     def _restore(self) -> None:
         """Put back each edit of the best flip that it is no worse without."""
@@ -126,8 +128,8 @@ class Revision:
 
     def _tried(self, texts: list[str]) -> list[Rewrite]:
         """Those that are new and allowed, with their verdicts."""
-        if self.parts.readers:
-            texts = [repaired(self.request._document, t, self.request.english) for t in texts]
+        articles = self.request.english and bool(self.parts.readers)  # one would cost a word
+        texts = [repaired(self.request._document, text, articles) for text in texts]
         new = [t for t in dict.fromkeys(texts) if t not in self.rewrites and Document.of(t).words]
         for text, verdict in zip(new, self.judge(new), strict=True):
             self.rewrites[text] = self._rewrite(text, verdict) if verdict else None

@@ -63,9 +63,10 @@ class InfillingProposer(Proposer):
     def propose(self, request: EditRequest) -> Iterator[str]:
         plans = plans_for(request)
         space = word_separator(request.text)
+        width = _ONE_MASK_WIDTH * 2 if request.smallest and request.effort == 2 else None
         fills = [
             (misfit, spliced(request._document, _replacements(plan, words, space)))
-            for plan, own in zip(plans, self.fill(request, plans), strict=True)
+            for plan, own in zip(plans, self.fill(request, plans, width), strict=True)
             for words, misfit in own
         ]
         return (text for _, text in sorted(fills))

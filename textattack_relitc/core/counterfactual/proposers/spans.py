@@ -37,7 +37,9 @@ def plans_for(request: EditRequest) -> list[Plan]:
     """Words at the first effort, phrases at the second, and at the third words further down."""
     if not request.editable:
         return []
-    ways = {1: _words, 2: _phrases}.get(request.effort, _further_words)
+    usual = {1: _words, 2: _phrases}
+    by_effort = {1: _single_words, 2: _single_words, 3: _words} if request.smallest else usual
+    ways = by_effort.get(request.effort, _further_words)
     whole = ([_uncut(request, slot) for slot in plan] for plan in ways(request))
     plans = (
         tuple(sorted(set(plan), key=lambda s: (s.words.start, s.words.stop))) for plan in whole
@@ -64,6 +66,12 @@ def _is_open(request: EditRequest, plan: Plan) -> bool:
     gaps = (gap_before(request._document, word) for slot in plan for word in slot.words[1:])
     is_plain = all(gap.strip() in ("", "-", ",") for gap in gaps)
     return is_plain and len(set(words)) == len(words) and request.editable.issuperset(words)
+
+
+def _single_words(request: EditRequest) -> Iterator[Plan]:
+    """For the smallest flip: the most relevant words, and at the second effort the next ones."""
+    for word in request.ranked[:2] if request.effort == 1 else request.ranked[:8]:
+        yield from ((word_slot(word),), (word_slot(word, 0),), (Slot(range(word, word), 1),))
 
 
 def _words(request: EditRequest) -> Iterator[Plan]:
