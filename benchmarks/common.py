@@ -53,11 +53,11 @@ def classifier_for(args: argparse.Namespace, name: str) -> str:
     return str(folder)
 
 
-def editor_for(args: argparse.Namespace, name: str, model: str) -> Path:
-    """The editor that `fit` makes by default of the data set's training file."""
-    folder = args.work / f"editor-{name}"
+def editor_for(args: argparse.Namespace, name: str, model: str, *flags: str) -> Path:
+    """The editor that `fit` makes of the data set's training file."""
+    folder = args.work / f"editor-{name}{'-custom' * bool(flags)}"
     if not folder.exists():
-        command("fit", args.data / name / "train.csv", "--model", model, "--output", folder)
+        command("fit", args.data / name / "train.csv", "--model", model, "--output", folder, *flags)
     return folder
 
 
