@@ -8,7 +8,7 @@ from textattack_relitc.core.counterfactual.referee import Edits
 from textattack_relitc.core.counterfactual.settings import SearchSettings
 from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import Document, Edit
-from textattack_relitc.core.text.sentences import clauses, gap_before, sentences
+from textattack_relitc.core.text.sentences import clauses, gap_before, opens_sentence, sentences
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Passage:
     words: range
     start: int
     text: str
+    is_whole: bool  # and not a part of a long sentence, which cannot be left out
 
     @property
     def end(self) -> int:
@@ -50,7 +51,8 @@ def passages_of(document: Document, settings: SearchSettings) -> list[Passage]:
         ends.append(start + len(document.fields[field]))
         for run, (a, b) in zip(runs, itertools.pairwise([start, *ends]), strict=True):
             text = document.text[a:b]
-            found.append(Passage(run, b - len(text.lstrip()), text.strip()))
+            is_whole = opens_sentence(document, run.start) and opens_sentence(document, run.stop)
+            found.append(Passage(run, b - len(text.lstrip()), text.strip(), is_whole))
     return found
 
 

@@ -45,7 +45,6 @@ class _Draft:
         self.passages = passages_of(task.document, parts.settings)
         self.taken = [task.sites(outcome.edits) for outcome in earlier]
         self.rewrites: dict[Passage, Rewrite] = {}
-        self.turned: set[Passage] = set()
         self.verdict = Verdict(False, -math.inf)
         self.is_cut = len(self.passages) > 1 and not task.is_pair
         weights = {
@@ -71,7 +70,8 @@ class _Draft:
         revision = self._revision(passage, self._alone)
         options = [revision.run(passage.text, self.settings.rounds, persist=False)]
         others = [self.rewrites.get(other) for other in self.passages if other != passage]
-        if any(not other or other.text for other in others) and self._allowed(passage, [""])[0]:
+        can_go = passage.is_whole and any(not other or other.text for other in others)
+        if can_go and self._allowed(passage, [""])[0]:
             size, share = revision.size_of(""), self.settings.deletion_score
             score = math.log(share or 1e-300) - revision.token_penalty * size
             options.append(
@@ -79,7 +79,6 @@ class _Draft:
             )
         if best := max(filter(None, options), key=lambda option: option.score, default=None):
             self.rewrites[passage] = best
-            self.turned.add(passage)
 
     def ask(self) -> None:
         self.verdict = self.referee([self._edits()])[0] or self.verdict
@@ -95,9 +94,8 @@ class _Draft:
             self.rewrites[passage], self.verdict = best, best.verdict
 
     def outcome(self) -> Outcome:
-        # What the readers chose stays whole. Steps towards the goal may have become needless.
         edits, document = self._edits(), self.task.document
-        if not self.parts.readers:
+        if not self.parts.readers:  # with readers, an edit can be for their sake alone
             edits = prune(edits, self.referee)
         share = words_changed(document, edits) / len(document.words)
         return Outcome(edits, min(1.0, share), self._convincing())
