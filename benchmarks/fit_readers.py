@@ -87,7 +87,8 @@ def sheet(args: argparse.Namespace) -> None:
 
 
 def collect(args: argparse.Namespace) -> None:
-    rows, passages = [], {}
+    rows = []
+    passages: dict[str, int] = {}
     for folder in args.folders:
         items = json.loads((folder / "key.json").read_text())
         for line in filter(str.strip, (folder / "marks.txt").read_text().splitlines()):
@@ -106,12 +107,11 @@ def collect(args: argparse.Namespace) -> None:
 
 def log_probability(table: pd.DataFrame, weights: dict[str, dict[str, float]]) -> np.ndarray:
     """Of being convincing: the product of the readers' scores."""
-    return sum(
-        log_expit(
-            sum(w * (1 if k == "bias" else table[f"{name}.{k}"].values) for k, w in own.items())
-        )
-        for name, own in weights.items()
-    )
+    total = np.zeros(len(table))
+    for name, own in weights.items():
+        terms = (w * table[f"{name}.{key}"].values for key, w in own.items() if key != "bias")
+        total += log_expit(own["bias"] + sum(terms))
+    return total
 
 
 def regression(table: pd.DataFrame, columns: Sequence[str]) -> dict[str, dict[str, float]]:
@@ -149,7 +149,8 @@ def held_out(table: pd.DataFrame, columns: Sequence[str]) -> list[float]:
 
 
 def fit(_: argparse.Namespace) -> None:
-    table, weights = pd.read_csv(MARKS), {}
+    table = pd.read_csv(MARKS)
+    weights: dict[str, dict[str, float]] = {}
     for suffix in ("_by_classifier", ""):
         names = ("fluency", f"label{suffix}", f"residue{suffix}")
         columns = [name for name in table if name.split(".")[0] in names]

@@ -1,10 +1,10 @@
 """Borrowing phrases from texts of the target class."""
 
+import heapq
 import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rapidfuzz import process
 from rapidfuzz.distance import Indel, Levenshtein
 
 from textattack_relitc.core.counterfactual.examples import Examples
@@ -88,10 +88,9 @@ def _nearest(words: list[str], evidence: list[int], lenders: list[list[str]]) ->
     def weighted(own: list[str]) -> list[str]:
         return [each for word in own for each in [word] * (1 + (word in subject))]
 
-    found = process.extract(
-        weighted(words), map(weighted, lenders), scorer=Levenshtein.distance, limit=_NEIGHBOURS
-    )
-    return [index for _, _, index in found]
+    own = weighted(words)
+    distances = [Levenshtein.distance(own, weighted(lender)) for lender in lenders]
+    return heapq.nsmallest(_NEIGHBOURS, range(len(lenders)), key=distances.__getitem__)
 
 
 def _aligned(words: list[str], example: int, lender: list[str]) -> Iterator[_Loan]:
