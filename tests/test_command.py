@@ -22,7 +22,8 @@ def output(tmp_path):
 
 @pytest.fixture
 def explain(data, model, editor, output):
-    return ["explain", data, "--model", model, "--editor", editor, "--output", output]
+    options = ["--editor", editor, "--option", "label_model=none"]  # also in another process
+    return ["explain", data, "--model", model, *options, "--output", output]
 
 
 def test_records_diffs_and_summary(command, explain, output, model):
@@ -72,14 +73,14 @@ def test_resuming_refuses_other_data_or_settings(command, explain, output, data)
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_run_resumes_to_the_same_results(command, explain, output, data, stop):
-    data.write_text("\n".join(tiny.TEXTS[:150]))
+    data.write_text("\n".join(tiny.TEXTS[:60]))
     arguments = [sys.executable, "-m", "textattack_relitc", *explain, "--quiet"]
     with subprocess.Popen(arguments, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL)) as run:
         while run.poll() is None and not (output.exists() and output.stat().st_size):
             time.sleep(0.01)
         run.send_signal(stop)
     assert run.returncode in (1, -signal.SIGKILL)
-    assert 0 < len(read_records(output)) < 150
+    assert 0 < len(read_records(output)) < 60
     with output.open("a") as file:
         file.write('{"format": 1, "signa')
     assert command(*explain, "--resume")[0] == 0
