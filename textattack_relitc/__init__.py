@@ -22,7 +22,9 @@ _RECIPES = {
 }
 
 _EXPORTS = {
-    "api": "explain audit fit_editor",
+    "api.attacks": "explain audit",
+    "api.comparison": "compare",
+    "api.fitting": "fit_editor",
     "attack_recipes.relitc": "Relitc RelitcBetti2023",
     "attack_recipes.explanation": "ExplanationMisspelling ExplanationSynonym ExplanationInflection "
     "ExplanationDeletion ExplanationCombined",

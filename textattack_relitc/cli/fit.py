@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     texts = [row.text for row in arguments.open_data(args)[0]]
-    from textattack_relitc.api import fit_editor
+    from textattack_relitc.api.fitting import fit_editor
 
     own = ("output", "base", "preset", "epochs", "max_tokens", "keep_examples")
     place = ("device", "workers", "ray_address")

@@ -5,12 +5,12 @@ import os
 import sys
 from collections.abc import Sequence
 
-from textattack_relitc.cli import attack, audit, explain, export, fit, report, score
+from textattack_relitc.cli import attack, audit, compare, explain, export, fit, report, score
 from textattack_relitc.core.environment import VERSION, show_log
 from textattack_relitc.core.errors import InputError, RunError
 from textattack_relitc.core.text.display import printable
 
-_COMMANDS = (explain, fit, audit, score, report, export, attack)
+_COMMANDS = (explain, fit, audit, compare, score, report, export, attack)
 
 
 def build_parser() -> argparse.ArgumentParser:

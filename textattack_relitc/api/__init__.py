@@ -1,0 +1,1 @@
+"""The Python entry points, a file for each job."""
