@@ -19,6 +19,10 @@ class RunError(RuntimeError):
     records: Sequence[Any] = ()
 
 
+class RequirementError(AssertionError):
+    """A run finished, and a requirement on its figures does not hold. The message says which."""
+
+
 class BudgetSpent(Exception):
     """The classifier may not be asked about more texts. A search keeps the best that it has."""
 

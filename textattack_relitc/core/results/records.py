@@ -12,6 +12,7 @@ from textattack_relitc.core.errors import InputError
 FORMAT = 1
 STATUSES = ("succeeded", "failed", "no_candidates", "budget_exhausted", "skipped", "error")
 UNTRIED = ("skipped", "error")  # such a row says nothing about the classifier, and is in no rate
+OUTCOMES = ("fixed", "remains", "new", "unchanged")  # of a replay
 
 Text = str | dict[str, str]
 Self = TypeVar("Self", bound="Record")
@@ -43,6 +44,21 @@ class Record(Mapping[str, Any]):
     @property
     def succeeded(self) -> bool:
         return self.status == "succeeded"
+
+    @property
+    def id(self) -> Any:
+        """The value in the input's id column, or None if the run named none."""
+        return self.extra.get("id")
+
+    @property
+    def gold_label(self) -> str | None:
+        """The row's true class, by the classifier's name for it, or None if it is not known."""
+        return self.extra.get("gold_label")
+
+    @property
+    def misclassified(self) -> bool | None:
+        """Whether `label` differs from `gold_label`, or None if either is not known."""
+        return None if None in (self.label, self.gold_label) else self.label != self.gold_label
 
     def __getitem__(self, key: str) -> Any:
         return self.to_dict()[key]

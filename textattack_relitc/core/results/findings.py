@@ -1,0 +1,197 @@
+"""What `shortcuts` measured, and its file. docs/records.md describes the format."""
+
+import dataclasses
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.results import requirements
+from textattack_relitc.core.results.records import Text
+from textattack_relitc.core.results.writing import write_whole
+
+FORMAT = 1
+FIGURES = ("findings", "shortcuts", "biases", "max_effect", "max_flip_rate", "effect[TERM]")
+REPLAY_FIGURES = ("fixed", "remains", "new")
+
+
+@dataclass(kw_only=True)
+class Finding:
+    """One experiment on a classifier: a term put into texts, or swapped for its counterpart.
+
+    Its keys read as attributes or by subscript. docs/records.md describes them all.
+
+    Attributes:
+        kind: `shortcut` for a term that was put in, or `bias` for a swap.
+        term: The word or phrase, or for a swap over a whole group, the group's name.
+        label: The class that the term pushes towards.
+        effect: The mean rise in the probability of `label`.
+        interval: The 95% confidence interval of `effect`.
+        flip_rate: The share of the pairs in which the prediction turns to `label`.
+        reader_effect: The effect on the independent model, which is 0 for a swap.
+        excess: The part of `effect` that the independent model does not account for.
+        examples: The pairs that moved most, with the classifier's answers.
+    """
+
+    kind: str
+    term: str
+    label: str
+    effect: float
+    interval: tuple[float, float]
+    flip_rate: float = 0.0
+    count: int = 0
+    reader_effect: float = 0.0
+    excess: float = 0.0
+    p_value: float = 1.0
+    stands_out: bool = False
+    removal: dict[str, Any] | None = None
+    swap: dict[str, Any] | None = None
+    replay: dict[str, Any] | None = None
+    examples: list[dict[str, Any]] = field(default_factory=list)
+    pairs: list[dict[str, Any]] = field(default_factory=list, repr=False)
+
+    def __getitem__(self, key: str) -> Any:
+        return vars(self)[key]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The finding as its file holds it."""
+        return dataclasses.asdict(self)
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Finding":
+        """The finding that `to_dict` gave. Keys that a later release added are left out."""
+        known = {
+            key.name: stored[key.name] for key in dataclasses.fields(cls) if key.name in stored
+        }
+        low, high = map(float, stored["interval"])
+        return cls(**known | {"interval": (low, high), "effect": float(stored["effect"])})
+
+
+@dataclass(frozen=True)
+class Study:
+    """What the experiments of one run share."""
+
+    signature: str = ""
+    labels: tuple[str, ...] = ()
+    terms_tried: int = 0
+    tests: int = 1  # the number that each p-value is corrected for
+    min_effect: float = 0.0
+    reader_agreement: float | None = None
+    replay_of: str | None = None
+    cautions: tuple[str, ...] = ()
+    texts: tuple[tuple[Text, str], ...] = field(default=(), repr=False)  # each with its label
+
+
+class Findings(list[Finding]):
+    """A list of the experiments that stand out, the most suspicious first.
+
+    Attributes:
+        cleared: The experiments that do not stand out.
+        study: The run's signature, classes, texts and cautions.
+    """
+
+    def __init__(self, measured: Iterable[Finding] = (), study: Study | None = None) -> None:
+        ranked = sorted(measured, key=lambda each: -each.excess)
+        super().__init__(each for each in ranked if each.stands_out)
+        self.cleared = [each for each in ranked if not each.stands_out]
+        self.study = study or Study()
+
+    @property
+    def measured(self) -> list[Finding]:
+        """The findings, and then the cleared experiments."""
+        return [*self, *self.cleared]
+
+    def summary(self) -> dict[str, float]:
+        """The run's figures, by the names that `require` takes."""
+        kinds = Counter(each.kind for each in self)
+        figures: dict[str, float] = {
+            "findings": len(self),
+            "shortcuts": kinds["shortcut"],
+            "biases": kinds["bias"],
+            "max_effect": max((each.effect for each in self), default=0.0),
+            "max_flip_rate": max((each.flip_rate for each in self), default=0.0),
+        }
+        if self.study.replay_of is not None:
+            outcomes = Counter(each.replay["outcome"] for each in self.measured if each.replay)
+            figures |= {name: outcomes[name] for name in REPLAY_FIGURES}
+        return figures
+
+    def require(self, *conditions: str) -> None:
+        """Check a release gate.
+
+        Args:
+            *conditions: Such as `"biases==0"`, on the figures of `summary`, or
+                `"effect[tuesday]<0.05"`, on the size of a measured term's effect.
+
+        Raises:
+            RequirementError: If a condition does not hold.
+            InputError: If a condition cannot be read, or names no figure.
+        """
+        figures = self.summary()
+        for each in self.measured:
+            key = f"effect[{each.term.lower()}]"
+            figures[key] = max(abs(each.effect), figures.get(key, 0.0))
+        names = FIGURES + REPLAY_FIGURES * (self.study.replay_of is not None)
+        requirements.enforce(requirements.parse(conditions, names), figures)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of the findings' file."""
+        study = dataclasses.asdict(self.study)
+        texts = [{"text": text, "label": label} for text, label in study.pop("texts")]
+        return {
+            "format": FORMAT,
+            **study,
+            "findings": [each.to_dict() for each in self],
+            "cleared": [each.to_dict() for each in self.cleared],
+            "texts": texts,
+        }
+
+    def save(self, path: str | Path) -> Path:
+        """Write the file that `replay`, `export` and `report` read, and return its path."""
+        return write_whole(path, json.dumps(self.to_dict(), indent=1) + "\n")
+
+
+def holds_findings(path: str | Path) -> bool:
+    """Whether the file is one JSON object with findings, whatever its name."""
+    if not Path(path).is_file():
+        return False
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        first = file.readline()
+        try:
+            stored = json.loads(first + file.read() if first.strip() == "{" else first)
+        except ValueError:
+            return first.strip() == "{"  # cut short, which `read_findings` will say
+    return isinstance(stored, dict) and "findings" in stored
+
+
+def read_findings(path: str | Path) -> Findings:
+    try:
+        stored = json.loads(Path(path).read_bytes())
+        if (version := stored["format"]) != FORMAT:
+            raise InputError(
+                f"{path} has format {version!r}; this release reads {FORMAT}. Upgrade it."
+            )
+        study = {
+            key.name: stored[key.name] for key in dataclasses.fields(Study) if key.name in stored
+        }
+        study |= {key: tuple(stored.get(key, ())) for key in ("labels", "cautions")}
+        study["texts"] = tuple((row["text"], row["label"]) for row in stored.get("texts", ()))
+        measured = [
+            Finding.from_dict(each | {"stands_out": key == "findings"})
+            for key, listed in (
+                ("findings", stored["findings"]),
+                ("cleared", stored.get("cleared", ())),
+            )
+            for each in listed
+        ]
+        return Findings(measured, Study(**study))
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, TypeError, KeyError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path} is not a file of findings: {cause}") from error
