@@ -1,122 +1,305 @@
-"""The HTML page in headless Chromium, and the exports."""
+"""The HTML page, in one headless Chromium."""
 
-import csv
-import json
+import re
 import shutil
 
 import pytest
 import tiny
-from playwright.sync_api import sync_playwright
+from made_records import audited, flip, saved, unedited, version
+from playwright.sync_api import expect, sync_playwright
 
 import textattack_relitc as relitc
+from textattack_relitc.report.contents import runs
 
-HOSTILE = "</script><img src=x onerror=alert(1)> 😀 @DATA@ <!-- the food was awful"
+MARKUP = "</script><img src=x onerror=alert(1)> 😀 @ROWS@ <!-- the food was awful"
+LONG = "It went on and on. " * 100 + "The end was awful. " + "Then we left. " * 100
+DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 360, "height": 740}
+
+
+def reviews(count, new="good", **more):
+    """The even rows are negative, and each row's id is "r" and its number."""
+    return [
+        flip(f"dish {n} was cold", {"cold": new}, "positive" if n % 2 else "negative", **more)
+        | {"id": f"r{n}"}
+        for n in range(count)
+    ]
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
     found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     if found is None:
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        yield playwright.chromium.launch(executable_path=found, args=quiet)
-
-
-@pytest.fixture(scope="module")
-def records(model, editor):
-    texts = [HOSTILE, "=1+1 good food", "", "the soup was cold", "the food was cold"]
-    protected = r"^.*<!--|=1\+1"
-    return relitc.explain(model, texts, editor=editor, protect_patterns=protected, any_length=False)
-
-
-def saved(records, path):
-    path.write_text("".join(json.dumps(record.to_dict()) + "\n" for record in records))
-    return path
+        page, trouble = playwright.chromium.launch(executable_path=found, args=quiet).new_page(), []
+        for event in ("pageerror", "dialog", "console"):
+            page.on(event, lambda what: trouble.append(str(what)))
+        page.on("request", lambda r: r.url.endswith("report.html") or trouble.append(r.url))
+        yield page, trouble
 
 
 @pytest.fixture
-def open_report(browser, command, tmp_path):
-    page, trouble = browser.new_page(), []
-    for event in ("pageerror", "dialog", "console"):
-        page.on(event, lambda what: trouble.append(what))
-    page.on("request", lambda r: r.url.endswith("report.html") or trouble.append(r.url))
+def open_report(tab, command, tmp_path):
+    """Takes lists of records, which become a.jsonl, b.jsonl and so on, and paths."""
+    page, trouble = tab
+    trouble.clear()
+    page.set_viewport_size(DESKTOP)
+    page.emulate_media(media="null", color_scheme="light")
 
-    def open_(records):
-        results = saved(records, tmp_path / "results.jsonl")
-        assert command("report", results, "--output", tmp_path / "report.html")[0] == 0
-        page.goto((tmp_path / "report.html").as_uri())
+    def open_(*inputs, address=""):
+        paths = [
+            saved(each, tmp_path / f"{name}.jsonl") if isinstance(each, list) else each
+            for name, each in zip("abcdef", inputs, strict=False)
+        ]
+        status, printed = command("report", *paths, "--output", tmp_path / "report.html")
+        assert status == 0, printed
+        page.goto((tmp_path / "report.html").as_uri() + address)
         return page
 
     yield open_
-    page.close()
     assert not trouble
 
 
-def test_users_text_stays_text(open_report, records):
-    page = open_report(records)
-    assert page.locator("article p").first.text_content() == HOSTILE
-    assert page.locator("article del").first.text_content() == "awful"
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def cells(page, selector):
+    """The text of each cell, for each row of the tables there."""
+    read = "rows => rows.map(row => [...row.cells].map(cell => cell.innerText.trim()))"
+    return page.locator(f"{selector} tbody tr").evaluate_all(read)
+
+
+def lefts(page, selector):
+    return page.locator(selector).evaluate_all("all => all.map(e => e.getBoundingClientRect().x)")
+
+
+def style(page, selector, name):
+    return page.locator(selector).first.evaluate(f"e => getComputedStyle(e).{name}")
+
+
+def test_users_text_stays_text(open_report, tmp_path):
+    record = flip(MARKUP, {"awful": "<img>"}, "<img src=y>", id="<img>", reason="<img>")
+    page = open_report(saved([record], tmp_path / "@SCRIPT@ &amp;.jsonl"))
+    assert texts(page, "article .text") == [MARKUP, MARKUP.replace("awful", "<img>")]
+    assert texts(page, "article del") == ["awful"]
+    assert "@SCRIPT@ &amp;.jsonl" in page.text_content("#subtitle")
     assert page.locator("img").count() == 0
 
 
-def test_filters_and_the_commonest_words(open_report, records):
-    page = open_report(records)
-    for field, value, rows in (("#status", "skipped", 1), ("#label", "negative", 3)):
-        page.select_option(field, value)
-        assert page.locator("article").count() == rows
-        page.select_option(field, "")
-    assert page.locator("#words td").all_text_contents()[:3] == ["cold", "negative", "2"]
-    page.locator("#words button").first.click()
-    assert page.locator("article").count() == 2
-
-
-def test_ten_thousand_records(open_report, records):
-    page = open_report(records * 2000)
-    page.click("#next")
-    assert page.text_content("#count") == "Rows 51 to 100 of 10000"
-    page.fill("#search", "1+1")
-    assert page.text_content("#count") == "Rows 1 to 50 of 2000"
-
-
-def test_an_audit_has_three_plots_and_both_explanations(open_report, model, small_audit):
+def test_real_records_show_as_they_are_stored(open_report, model, editor, small_audit):
     def fickle(text, spans, label):
         return [1 if text in tiny.TEXTS else -1] * len(spans)
 
-    page = open_report(relitc.audit(model, tiny.TEXTS[:8], explainer=fickle, **small_audit))
-    assert page.locator("svg").count() == 3 and page.locator("circle").count() > 0
-    assert page.locator("article p:has(ins) [style]").count() > 0
+    edits = relitc.explain(model, tiny.TEXTS[:2], editor=editor)
+    audit = relitc.audit(model, tiny.TEXTS[:2], explainer=fickle, **small_audit)
+    page = open_report(edits, audit, address="#run=b.jsonl")
+    rows = zip(edits, audit, strict=True)
+    stored = [text for row in rows for record in row for text in (record.text, record.edited)]
+    assert texts(page, "article .text") == [text for text in stored if text]
+    assert texts(page, ".chart text:has-text('threshold')") == ["threshold 0.5"] * 2
 
 
-def test_a_formula_stays_text_in_csv(command, records, tmp_path):
-    command("report", saved(records, tmp_path / "a.jsonl"), "--output", tmp_path / "a.csv")
-    rows = list(csv.DictReader((tmp_path / "a.csv").open(encoding="utf-8-sig")))
-    assert [row["text"] for row in rows[:2]] == [HOSTILE, "'=1+1 good food"]
+def test_figures_are_in_plain_words_and_name_their_rows(open_report):
+    unflipped = [unedited("a", status) for status in ("failed", "no_candidates", "skipped")]
+    page = open_report([*reviews(2), *reviews(1, convincing=0.2), *unflipped])
+    assert texts(page, ".figure dt")[:3] == ["Flip rate", "Convincing edits", "Holes"]
+    assert texts(page, ".figure .value")[:3] == ["60%", "67%", "33%"]
+    # scipy.stats.binomtest(3, 5).proportion_ci(method="wilson") is 0.231 to 0.882.
+    basis = "3 of the 5 rows whose search finished; 95% interval 23% to 88%."
+    assert texts(page, ".figure .note")[0] == basis
+    assert "_" not in page.inner_text("body") + "".join(texts(page, "option"))
+    page.click("#summary a:has-text('Hole')")
+    assert texts(page, "article .badge") == ["Hole"]
 
 
-def test_export_gives_edited_texts_their_new_labels(command, records, tmp_path):
-    command("export", saved(records, tmp_path / "a.jsonl"), "--output", tmp_path / "train.jsonl")
-    rows = map(json.loads, (tmp_path / "train.jsonl").read_text().splitlines())
-    assert [(row["text"], row["label"]) for row in rows] == [
-        (record.edited, record.edited_label) for record in records if record.succeeded
+def test_runs_stand_side_by_side_by_text(open_report):
+    page = open_report(reviews(120), [*reviews(120, "fine")[:0:-1], unedited("dish 0 was cold")])
+    assert "2 runs over the same 120 texts" in page.text_content("#summary .lead")
+    assert [cell.split()[0] for cell in cells(page, "#summary")[1][1:]] == ["100%", "99.2%"]
+    assert texts(page, "article:nth-child(2) ins") == ["good", "fine"]
+    assert len(set(lefts(page, "article:nth-child(2) .result"))) == 2
+    page.click("article h4 a:text-is('Row 3')")
+    page.select_option("#run", "b.jsonl")
+    expect(page.locator("article.marked")).to_contain_text("dish 3 was cold")
+    page.select_option("#only", "differing")
+    assert texts(page, "article .badge") == ["Convincing edit", "No flip found"]
+
+
+def test_runs_over_other_texts_get_a_caution(open_report):
+    page = open_report(reviews(3), reviews(2))
+    assert "not over the same texts" in page.text_content("#summary .caution")
+
+
+def test_back_and_reload_keep_the_run_and_its_filters(open_report):
+    page = open_report(reviews(2), reviews(4, "fine"), reviews(6, "tasty"))
+    page.select_option("#run", "c.jsonl")
+    page.select_option("#label", "negative")
+    page.goto("about:blank")
+    for move in (page.go_back, page.reload):
+        move()
+        assert [page.input_value(menu) for menu in ("#run", "#label")] == ["c.jsonl", "negative"]
+        assert texts(page, ".chosen ins") == ["tasty"] * 3
+    page.go_back()
+    expect(page.locator("article")).to_have_count(6)
+
+
+def test_any_row_can_be_reached_and_linked_to(open_report):
+    page = open_report(reviews(120), address="#class=negative")
+    for words, row in (("r77", 77), ("110", 110)):
+        page.fill("#go-to", words)
+        page.press("#go-to", "Enter")
+        page.reload()
+        expect(page.locator("article.marked")).to_contain_text(f"dish {row} was")
+        expect(page.locator("article.marked")).to_be_in_viewport()
+    page.fill("#go-to", "r999")
+    page.press("#go-to", "Enter")
+    assert "no row" in page.text_content("#notice")
+
+
+def test_the_heading_counts_as_the_rows_do_and_the_bottom_has_a_pager(open_report):
+    page = open_report(reviews(120))
+    page.click("#bottom-next")
+    assert page.text_content("#count") == "Rows 50 to 99 (50 of 120 rows)"
+    assert texts(page, "article h4")[::49] == ["Row 50", "Row 99"]
+    expect(page.locator("#count")).to_be_in_viewport()
+
+
+def test_all_filters_clear_at_once(open_report):
+    page = open_report(reviews(30), address="#class=positive&outcome=convincing&word=cold")
+    page.fill("#search", "DISH 1")
+    assert page.text_content("#count") == "Rows 1 to 19 (6 matching rows)"
+    page.click("#clear")
+    assert page.text_content("#count") == "Rows 0 to 29 (30 rows)"
+    assert page.input_value("#search") == page.input_value("#label") == ""
+
+
+def test_a_click_in_a_list_leaves_the_rows_that_it_counted(open_report):
+    both = flip("cold and rude", {"cold": "good", "rude": "kind"})
+    page = open_report([both, *reviews(4), *[flip("so rude", {"rude": "kind"})] * 14])
+    page.click("#words button:has-text('cold')")
+    assert page.locator("article").count() == 5  # of both classes
+    assert [(row[0], row[2]) for row in cells(page, "#swaps")] == [
+        ("cold → good", "5"),
+        ("rude → kind", "1"),
     ]
+    page.click("#swaps button:has-text('rude')")
+    assert page.locator("article").count() == 1
 
 
-@pytest.mark.parametrize("line, cause", [('{"format": 2}', "format 2"), ("text", "Line 1")])
-def test_what_is_no_results_file_is_refused(command, tmp_path, line, cause):
-    (tmp_path / "a.jsonl").write_text(line)
-    status, printed = command("report", tmp_path / "a.jsonl", "--output", tmp_path / "a.html")
-    assert status == 2 and cause in printed
+def test_the_lists_go_on_and_have_inserted_words(open_report):
+    others = [flip(f"a w{n}", {f"w{n}": f"v{n}"}) for n in range(12)]
+    page = open_report([*[flip("it was good", {"|good": "not "})] * 2, *others])
+    assert cells(page, "#words")[0] == ["not", "0", "2", "2"]
+    page.click("#words button:has-text('Show more')")
+    assert len(cells(page, "#words")) == 25
 
 
-def test_only_a_last_line_may_be_cut_short(command, records, tmp_path, caplog):
-    path = saved(records, tmp_path / "a.jsonl")
-    whole = path.read_bytes()
-    path.write_bytes(whole[:-1])
-    assert len(relitc.read_records(path)) == 5 and "cut short" not in caplog.text
-    path.write_bytes(whole[:-50])
-    assert command("report", path, "--output", tmp_path / "a.csv")[0] == 0
-    assert len(relitc.read_records(path)) == 4 and "cut short" in caplog.text
-    path.write_bytes(whole[:-50] + b"\n" + whole)
-    with pytest.raises(relitc.InputError, match="Line 5"):
-        relitc.read_records(path)
+def test_the_keyboard_keeps_its_place(open_report):
+    page = open_report(reviews(3))
+    page.focus("#words button")
+    for pressed in ("true", "false"):
+        page.keyboard.press("Enter")
+        expect(page.locator("#words :focus")).to_have_attribute("aria-pressed", pressed)
+
+
+def test_a_long_text_is_folded_around_its_edit(open_report):
+    page = open_report([flip(LONG, {"awful": "great"})])
+    assert texts(page, "article dt") == ["Before", "After"]
+    assert texts(page, "article del, article ins") == ["awful", "great"]
+    assert page.locator("article").bounding_box()["height"] < 250
+    page.locator("button.fold").first.click()
+    assert texts(page, "article .text") == [LONG, LONG.replace("awful", "great")]
+
+
+def test_further_counterfactuals_are_shown(open_report):
+    text = "the soup was cold"
+    versions = [version(text, {"cold": new}, convincing=0.7) for new in ("good", "hot", "fine")]
+    page = open_report([flip(text, {"cold": "good"}, counterfactuals=versions)])
+    assert texts(page, "article ins") == ["good", "hot", "fine"]
+
+
+def test_right_to_left_texts_keep_their_direction(open_report):
+    pair = {"question": "iPhone غذا چطور بود", "answer": "غذا بد بود"}
+    page = open_report([flip(pair, {"بد": "خوب"})])
+    old, arrow, new = lefts(page, ".swap > *")
+    assert texts(page, ".swap > *") == ["بد", " ← ", "خوب"] and old > arrow > new
+    names, fields = lefts(page, ".field-name"), lefts(page, "article .text")
+    assert len(fields) == 4 and min(names) > max(fields)
+    assert style(page, "article .text", "direction") == "rtl"
+
+
+def test_an_audit_says_what_withstood_and_gives_scores_as_numbers(open_report):
+    page = open_report([audited("cold tea", 0.1, {"cold": "colf"}), audited("hot tea", 0.93)])
+    assert texts(page, "article .badge") == ["Explanation moved", "Withstood the search"]
+    moved, withstood = texts(page, "article")
+    assert "cosine 0.10" in moved and "cosine" not in withstood
+    page.check("#scores")
+    assert texts(page, "article:first-child sub") == ["0.40", "−0.30", "−0.40", "0.30"]
+
+
+def test_plots_show_the_threshold_part_the_outcomes_and_follow_the_filters(open_report):
+    moved = audited("cold tea", 0.1, {"cold": "colf"})
+    page = open_report([moved, audited("hot tea", 0.9, label="positive")])
+    assert texts(page, ".chart text:has-text('threshold')") == ["threshold 0.4"] * 2
+    assert page.locator(".chart line.threshold").count() == 3  # with the least similarity
+    assert style(page, "circle.bad", "fill") != style(page, "circle.good", "fill")
+    page.select_option("#label", "positive")
+    assert page.locator(".chart .bad").count() == 0 and page.locator(".chart .good").count() == 3
+
+
+def test_a_file_with_both_tasks_has_a_rate_for_each(open_report):
+    moved = audited("cold tea", 0.1, {"cold": "colf"})
+    page = open_report([*reviews(2), moved, *[audited("hot tea", 0.9)] * 3])
+    figures = dict(zip(texts(page, ".figure dt"), texts(page, ".figure .value"), strict=True))
+    assert (figures["Flip rate"], figures["Shift rate"]) == ("100%", "25%")
+
+
+def test_paper_gets_every_filtered_row_with_its_colours(open_report):
+    page = open_report([*reviews(120), flip(LONG, {"awful": "great"})], address="#class=negative")
+    note_what_is_printed = """addEventListener("beforeprint", () =>
+        window.printed = [...document.querySelectorAll("article ins")].map(e => e.textContent))"""
+    page.evaluate(note_what_is_printed)
+    page.pdf()
+    assert page.evaluate("printed") == ["good"] * 60 + ["great"]
+    expect(page.locator("article")).to_have_count(50)
+    page.emulate_media(media="print", color_scheme="dark")
+    expect(page.locator("article .for").first).to_have_css("print-color-adjust", "exact")
+    assert style(page, "body", "color") == "rgb(26, 34, 45)"  # dark ink, whatever the theme
+    expect(page.locator("#filters")).to_be_hidden()
+    expect(page.locator("#scope")).to_contain_text("61 of the 121 rows of a.jsonl: class negative")
+
+
+def test_the_theme_follows_the_system_until_one_is_chosen(open_report):
+    def is_dark():
+        return sum(map(int, re.findall(r"\d+", style(page, "body", "backgroundColor")))) < 200
+
+    page = open_report(reviews(1))
+    assert not is_dark()
+    page.emulate_media(color_scheme="dark")
+    assert is_dark()
+    page.select_option("#theme", "light")
+    assert not is_dark()
+
+
+def assert_fits_a_phone(page):
+    page.set_viewport_size(PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    heights = page.locator("button, select, summary, .switch, input:not([type=checkbox])")
+    assert min(filter(None, heights.evaluate_all("all => all.map(e => e.offsetHeight)"))) >= 44
+
+
+def test_a_phone_gets_large_controls_and_no_wider_page(open_report, tmp_path):
+    named = saved([*reviews(60), flip("x" * 200, {"x": "y" * 90})], tmp_path / f"{'n' * 150}.jsonl")
+    assert_fits_a_phone(open_report(named, reviews(60)))
+
+
+def test_rows_that_are_left_out_still_count(open_report, monkeypatch, caplog):
+    monkeypatch.setattr(runs, "TEXT_BUDGET", 1000)
+    page = open_report([*reviews(30), *[unedited("a")] * 10])
+    shown = page.locator("article").count()
+    assert 0 < shown < 30 and f"the first {shown} of 40 rows" in page.text_content("#left-out")
+    assert f"the first {shown} of 40 rows" in caplog.text
+    assert texts(page, ".figure .value")[0] == "75%"
+    assert cells(page, "#swaps")[0][2] == "30"

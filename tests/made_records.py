@@ -1,0 +1,67 @@
+"""Records written out by hand, so that a test of the report knows every right answer."""
+
+import json
+import re
+
+from textattack_relitc import Record
+from textattack_relitc.core.results.records import text_fields
+
+AUDIT = (
+    "model:m|goal:ExplanationShiftGoal(measure=cosine,threshold=0.4,alignment=word)"
+    "|constraints:SentenceSimilarity(threshold=0.7)"
+)
+
+
+def version(text, swaps, label="positive", **more):
+    """`swaps` maps a piece of the text to its replacement; "|word" inserts before the word."""
+    edits, edited = [], {}
+    for name, value in text_fields(text).items():
+        own = [
+            {"start": at, "end": at + len(old), "old": old, "new": new}
+            for piece, new in swaps.items()
+            for old, _, after in [piece.partition("|")]
+            if (at := value.find(old + after)) >= 0
+        ]
+        own.sort(key=lambda edit: edit["start"])
+        for edit in reversed(own):
+            value = value[: edit["start"]] + edit["new"] + value[edit["end"] :]
+        edits += [edit | ({"field": name} if name else {}) for edit in own]
+        edited[name] = value
+    stored = {"edited": edited.get(None, edited), "edited_label": label, "edits": edits}
+    return stored | {"edited_probability": 0.9} | more
+
+
+def unedited(text, status="failed", label="negative", **more):
+    """Each word's score is a tenth of its length, and negative if that is odd."""
+    words = [
+        {"span": word.span(), "score": len(word[0]) * (-1) ** len(word[0]) / 10}
+        | ({"field": name} if name else {})
+        for name, value in text_fields(text).items()
+        for word in re.finditer(r"\w+", value)
+    ]
+    stored = {"task": "counterfactual", "status": status, "text": text, "signature": "model:m"}
+    return stored | {"label": label, "probability": 0.99, "words": words} | more
+
+
+def flip(text, swaps, label="negative", convincing=0.8, **more):
+    metrics = {"convincing": convincing, "hole": convincing < 0.5, "edit_distance": 0.25}
+    other = "positive" if label == "negative" else "negative"
+    return unedited(text, "succeeded", label, metrics=metrics) | version(text, swaps, other) | more
+
+
+def audited(text, cosine, swaps=None, label="negative"):
+    """With `swaps`, which keep each word's length, every score changes its sign."""
+    metrics = {"cosine": cosine, "l_infinity": 1 - cosine, "similarity": 0.9}
+    stored = unedited(text, label=label, task="explanation", signature=AUDIT, metrics=metrics)
+    if swaps:
+        for word in stored["words"]:
+            word |= {"edited_span": word["span"], "edited_score": -word["score"]}
+        stored |= version(text, swaps, label, status="succeeded")
+    return stored
+
+
+def saved(records, path):
+    """Records without an index are numbered by their place."""
+    whole = (Record.from_dict({"index": at} | dict(each)) for at, each in enumerate(records))
+    path.write_text("".join(json.dumps(record.to_dict()) + "\n" for record in whole))
+    return path

@@ -1,0 +1,144 @@
+// The report's data, as report/contents/ wrote it. Rows are parsed when they are first needed.
+
+const overview = JSON.parse(byId("overview").textContent);
+
+const EDGE_PUNCTUATION = /^\p{P}+|\p{P}+$/gu;
+const SWAP_SEPARATOR = "\u001f"; // never in a swap's words, whose control characters are escaped
+const wordsIn = (text) =>
+  text.split(/\s+/).map((word) => word.replace(EDGE_PUNCTUATION, "") || word).filter(Boolean);
+const knownSwaps = new Map();
+
+/** One object for each pair of old and new. A word on both sides was not itself edited. */
+function swapOf(old, written) {
+  const key = old + SWAP_SEPARATOR + written;
+  if (!knownSwaps.has(key)) {
+    const before = wordsIn(old), after = wordsIn(written);
+    const takenOut = before.filter((word) => !after.includes(word));
+    const putIn = after.filter((word) => !before.includes(word));
+    knownSwaps.set(key, { key, old, written, takenOut, putIn });
+  }
+  return knownSwaps.get(key);
+}
+
+function readEntry([textKey, number, id, label, gold, outcome, sides, metrics], place) {
+  const swaps = [];
+  for (let at = 0; at < sides.length; at += 2) {
+    if (sides[at] !== sides[at + 1]) swaps.push(swapOf(sides[at], sides[at + 1]));
+  }
+  return { place, textKey, number, id, label, gold, outcome, swaps, metrics, ref: String(number) };
+}
+
+/** Python counts a character beyond U+FFFF once, and JavaScript twice. */
+function offsetsIn(text) {
+  if (!/[\u{10000}-\u{10ffff}]/u.test(text)) return (position) => position;
+  const offsets = [0];
+  for (const character of text) offsets.push(offsets.at(-1) + character.length);
+  return (position) => offsets[position];
+}
+
+function readScores(flat, text) {
+  const offset = offsetsIn(text), scores = [];
+  for (let at = 0; at < flat.length; at += 3) {
+    scores.push({ start: offset(flat[at]), end: offset(flat[at + 1]), score: flat[at + 2] });
+  }
+  return scores;
+}
+
+/** The edited text, with the spans that were `removed` from the original and `written` into it. */
+function applyEdits(original, edits) {
+  const offset = offsetsIn(original), removed = [], written = [];
+  let text = "", done = 0;
+  for (const [from, to, replacement] of edits) {
+    const start = offset(from), end = offset(to);
+    text += original.slice(done, start);
+    removed.push({ start, end });
+    const old = original.slice(start, end);
+    written.push({ start: text.length, end: text.length + replacement.length, old });
+    text += replacement;
+    done = end;
+  }
+  return { text: text + original.slice(done), removed, written };
+}
+
+function readTexts([storedFields, probability, reason, storedVersions, columns]) {
+  const fields = storedFields.map(([name, text, scores, editedScores]) =>
+    ({ name, text, scores, editedScores }));
+  const versions = storedVersions.map(([label, probability, convincing, edits]) => ({
+    label,
+    probability,
+    convincing,
+    fields: fields.map((field, place) => applyEdits(field.text, edits[place])),
+  }));
+  return { fields, probability, reason, versions, columns };
+}
+
+class Run {
+  #place;
+  #rows;
+  #lines;
+  #byTextKey;
+
+  constructor(description, place) {
+    Object.assign(this, description);
+    this.#place = place;
+    this.size = this.outcomes.reduce((sum, outcome) => sum + outcome.count, 0);
+  }
+
+  /** Every row. Its `ref` is its number, or "7-2" for a joined file's second row 7. */
+  get rows() {
+    if (!this.#rows) {
+      this.#rows = JSON.parse(byId(`entries-${this.#place}`).textContent).map(readEntry);
+      const timesSeen = new Map();
+      for (const row of this.#rows) {
+        const times = (timesSeen.get(row.number) ?? 0) + 1;
+        timesSeen.set(row.number, times);
+        if (times > 1) row.ref += `-${times}`;
+      }
+    }
+    return this.#rows;
+  }
+
+  get #textLines() {
+    return this.#lines ??= byId(`texts-${this.#place}`).textContent.split("\n").filter(Boolean);
+  }
+
+  /** How many of the first rows have their texts in this page. */
+  get kept() {
+    return this.#textLines.length;
+  }
+
+  hasTexts(row) {
+    return row.place < this.kept;
+  }
+
+  textsOf(row) {
+    return readTexts(JSON.parse(this.#textLines[row.place]));
+  }
+
+  /** The row's texts before and after, in lower case. */
+  searchable(row) {
+    if (row.searchable === undefined && this.hasTexts(row)) {
+      const { fields, versions } = this.textsOf(row);
+      const all = [...fields, ...versions.flatMap((version) => version.fields)];
+      row.searchable = all.map((field) => field.text).join("\n").toLowerCase();
+    }
+    return row.searchable ?? "";
+  }
+
+  outcomeOf(row) {
+    return this.outcomes.find((outcome) => outcome.key === row.outcome);
+  }
+
+  rowAt(ref) {
+    return ref ? this.rows.find((row) => row.ref === ref) : undefined;
+  }
+
+  /** This run's row for the text that another run's row has. */
+  counterpart(row) {
+    this.#byTextKey ??= new Map(this.rows.map((own) => [own.textKey, own]));
+    return this.#byTextKey.get(row.textKey);
+  }
+}
+
+const runs = overview.runs.map((description, place) => new Run(description, place));
+const runNamed = (name) => runs.find((run) => run.name === name) ?? runs[0];

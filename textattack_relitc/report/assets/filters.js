@@ -1,0 +1,70 @@
+// Which rows a view selects, and which of them are on its page.
+
+const PAGE_SIZE = 50;
+const FLIPS = ["convincing", "hole", "succeeded"];
+
+const editsWord = (row, word) =>
+  row.swaps.some((swap) => swap.takenOut.includes(word) || swap.putIn.includes(word));
+
+/** "succeeded" takes in the flips that are told apart as convincing or as holes. */
+const hasOutcome = (row, key) =>
+  (key === "succeeded" ? FLIPS.includes(row.outcome) : row.outcome === key);
+
+const peersOf = (run) => runs.filter((other) => other !== run && other.task === run.task);
+
+/** A run with no estimates cannot differ from another over whether a flip is a hole. */
+function endDifferently(row, other) {
+  const isUntold = row.outcome === "succeeded" || other.outcome === "succeeded";
+  return isUntold ? !(FLIPS.includes(row.outcome) && FLIPS.includes(other.outcome))
+    : row.outcome !== other.outcome;
+}
+
+// The choices of "Only". A run offers those that some row of it meets.
+const SUBSETS = {
+  misclassified: {
+    name: "misclassified rows",
+    holds: (row) => row.gold !== null && row.label !== null && row.gold !== row.label,
+  },
+  differing: {
+    name: "rows where the runs differ",
+    holds: (row, run) => peersOf(run).some((peer) => {
+      const other = peer.counterpart(row);
+      return other && (other.label !== row.label || endDifferently(row, other));
+    }),
+  },
+};
+const subsetNamed = (key) => (Object.hasOwn(SUBSETS, key) ? SUBSETS[key] : undefined);
+
+/** For each filter that is set, the test that a row must pass. */
+function filterTests(run, someView) {
+  const phrase = someView.contains.toLowerCase();
+  const tests = {
+    class: (row) => row.label === someView.class,
+    outcome: (row) => hasOutcome(row, someView.outcome),
+    only: (row) => subsetNamed(someView.only)?.holds(row, run),
+    word: (row) => someView.word.every((word) => editsWord(row, word)),
+    swap: (row) => someView.swap.every((key) => row.swaps.some((swap) => swap.key === key)),
+    contains: (row) => run.searchable(row).includes(phrase),
+  };
+  return Object.entries(tests).filter(([key]) => someView[key].length);
+}
+
+/** The changes that clear just those filters which hide the row. */
+function revealing(run, row) {
+  const failed = filterTests(run, view).filter(([, passes]) => !passes(row));
+  return Object.fromEntries(failed.map(([key]) => [key, NO_FILTERS[key]]));
+}
+
+/** Counts and plots are of the `matching` rows. The `listed` ones also have their texts here. */
+function select() {
+  const run = runNamed(view.run), tests = filterTests(run, view);
+  const matching = run.rows.filter((row) => tests.every(([, passes]) => passes(row)));
+  const listed = matching.filter((row) => run.hasTexts(row));
+  const marked = view.id ? run.rows.find((row) => row.id === view.id) : run.rowAt(view.row);
+  const pages = Math.max(1, Math.ceil(listed.length / PAGE_SIZE));
+  const place = listed.indexOf(marked);
+  const page = place >= 0 ? 1 + Math.floor(place / PAGE_SIZE)
+    : Math.min(pages, Math.max(1, parseInt(view.page, 10) || 1));
+  const onPage = listed.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  return { run, isFiltered: tests.length > 0, matching, listed, marked, pages, page, onPage };
+}

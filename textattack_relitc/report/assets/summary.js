@@ -1,0 +1,99 @@
+// The figures of the runs: cards for one run, and a table for several of the same task.
+
+const TASKS = {
+  counterfactual: { title: "Counterfactuals", success: "Flip rate" },
+  explanation: { title: "Explanation audit", success: "Shift rate" },
+};
+
+const figureValue = (figure) => (figure.percent ? percent : decimal)(figure.value);
+
+/** The rows that a figure is taken over and, for a share of them, its interval. */
+function figureBasis({ count, total, rows }) {
+  if (count === undefined) return `Mean over the ${counted(total, "row")} ${rows}`;
+  const [low, high] = wilson(count, total).map(percent);
+  return `${whole(count)} of the ${counted(total, "row")} ${rows}; 95% interval ${low} to ${high}`;
+}
+
+function headline(run) {
+  const count = (key) => run.outcomes.find((outcome) => outcome.key === key)?.count ?? 0;
+  const rate = run.figures.find((figure) => figure.name === TASKS[run.task].success);
+  if (!rate) return "No row was searched to the end, so there is no rate.";
+  const share = `${whole(rate.count)} of ${counted(rate.total, "row")}`;
+  if (run.task === "explanation") {
+    return `A small edit moved the explanation in ${share}, and ${whole(count("failed"))} withstood the search.`;
+  }
+  const split = ` By estimate, ${counted(count("convincing"), "edit")} would convince a reader, and ` +
+    `${whole(count("hole"))} ${count("hole") === 1 ? "is a hole" : "are holes"} in the classifier.`;
+  return `An edit flipped the label in ${share}.${count("convincing") + count("hole") ? split : ""}`;
+}
+
+/** How the rows ended. Each outcome is a link to its rows. */
+function outcomeBar(run) {
+  const entry = ({ key, name, tone, count }) => {
+    const changes = { ...NO_FILTERS, run: run.name, outcome: key, page: "", row: "", id: "" };
+    const link = linkTo(changes, () => goTo(byId("count")), `${name} `, make("b", {}, whole(count)));
+    return make(`li.${tone}`, {}, link);
+  };
+  return [stackedBar(run.outcomes), make("ul.swatches", {}, run.outcomes.map(entry))];
+}
+
+function figureCards(run) {
+  const card = (figure) => make("div.figure", {},
+    make("dt", {}, figure.name),
+    make("dd.value", {}, figureValue(figure)),
+    make("dd", {}, figure.meaning),
+    make("dd.note", {}, `${figureBasis(figure)}.`));
+  return [
+    make("p.lead", {}, headline(run)),
+    outcomeBar(run),
+    make("dl.figures", {}, run.figures.filter((figure) => !figure.minor).map(card)),
+  ];
+}
+
+function figureTable(group, isMinor, firstRows = []) {
+  const all = group.flatMap((run) => run.figures).filter((figure) => Boolean(figure.minor) === isMinor);
+  const meanings = new Map(all.map((figure) => [figure.name, figure.meaning]));
+  const cell = (figure) =>
+    (figure ? [make("span.value", {}, figureValue(figure)), note(figureBasis(figure))] : note("Not measured"));
+  const rows = [...meanings].map(([name, meaning]) =>
+    [[name, note(meaning)], ...group.map((run) => cell(run.figures.find((figure) => figure.name === name)))]);
+  const node = table(["Figure", ...group.map((run) => isolated(run.name))], [...firstRows, ...rows]);
+  node.classList.add("by-run");
+  node.style.setProperty("--columns", group.length + 1);
+  return node;
+}
+
+const modelOf = (run) => run.model.replace(/@\w+$/, "");
+
+function comparedRuns(group) {
+  const shared = group[0].rows.filter((row) => group.every((run) => run.counterpart(row))).length;
+  const areSame = group.every((run) => run.size === shared);
+  const firstRows = [["How the rows ended", ...group.map(outcomeBar)]];
+  if (new Set(group.map(modelOf)).size > 1) {
+    firstRows.unshift(["Classifier", ...group.map((run) => isolated(modelOf(run)))]);
+  }
+  return [
+    areSame ? make("p.lead", {}, `${group.length} runs over the same ${counted(shared, "text")}.`)
+      : caution(`These runs are not over the same texts: they all share ${whole(shared)}. ` +
+        "Each figure is over its own run's rows, so a difference may come from the texts."),
+    figureTable(group, false, firstRows),
+  ];
+}
+
+function signatureBlock(name, signatures) {
+  return [make("h4", {}, "Signature of ", isolated(name)),
+    signatures.map((signature) => make("pre", {}, signature.replaceAll("|", "\n")))];
+}
+
+function summarySections() {
+  return Object.entries(TASKS).map(([task, { title }]) => {
+    const group = runs.filter((run) => run.task === task);
+    return group.length > 0 && section(title,
+      group.length > 1 ? comparedRuns(group) : figureCards(group[0]),
+      group.map((run) => run.cautions.map((text) => caution(isolated(run.name), `: ${text}`))),
+      make("details", {},
+        make("summary", {}, "Cost and settings"),
+        figureTable(group, true),
+        group.map((run) => signatureBlock(run.name, run.signatures))));
+  });
+}

@@ -1,0 +1,24 @@
+"""Single values made fit for the page."""
+
+import json
+import math
+from typing import Any
+
+from textattack_relitc.core.text.display import printable
+
+_ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False)
+
+
+def to_json(value: Any) -> str:
+    """JSON on one line and with no "<", so that it cannot end the element that holds it."""
+    return _ENCODER.encode(value).replace("<", "\\u003c")
+
+
+def number(value: Any, places: int = 4) -> float | None:
+    """The value rounded, or None if it is missing or not finite."""
+    return round(float(value), places) if value is not None and math.isfinite(value) else None
+
+
+def shown(value: Any) -> str | None:
+    """A label, an id or a name as safe text."""
+    return None if value is None else printable(str(value))
