@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,6 +19,11 @@ FIGURES = ("findings", "shortcuts", "biases", "max_effect", "max_flip_rate", "ef
 REPLAY_FIGURES = ("fixed", "remains", "new")
 
 
+def priority(excess: float, occurrences: int) -> float:
+    """What findings are ranked by. Of two equal faults, the one in more texts matters more."""
+    return excess * math.log(2 + occurrences)
+
+
 @dataclass(kw_only=True)
 class Finding:
     """One experiment on a classifier: a term put into texts, or swapped for its counterpart.
@@ -31,19 +37,24 @@ class Finding:
         effect: The mean rise in the probability of `label`.
         interval: The 95% confidence interval of `effect`.
         flip_rate: The share of the pairs in which the prediction turns to `label`.
-        reader_effect: The effect on the independent model, which is 0 for a swap.
-        excess: The part of `effect` that the independent model does not account for.
+        strength: The mean rise in the log-odds of `label`, where 1 takes an average text to even
+            odds. Unlike `effect`, it shows in texts of which the classifier is sure.
+        reader_strength: The strength that the independent model expects; 0 for a swap.
+        excess: `strength` less twice `reader_strength`, if that is positive.
+        occurrences: The number of texts that have the term of their own.
         examples: The pairs that moved most, with the classifier's answers.
     """
 
     kind: str
     term: str
     label: str
-    effect: float
-    interval: tuple[float, float]
+    effect: float = 0.0
+    interval: tuple[float, float] = (-1.0, 1.0)
     flip_rate: float = 0.0
     count: int = 0
-    reader_effect: float = 0.0
+    occurrences: int = 0
+    strength: float = 0.0
+    reader_strength: float = 0.0
     excess: float = 0.0
     p_value: float = 1.0
     stands_out: bool = False
@@ -78,7 +89,7 @@ class Study:
     labels: tuple[str, ...] = ()
     terms_tried: int = 0
     tests: int = 1  # the number that each p-value is corrected for
-    min_effect: float = 0.0
+    min_excess: float = 0.0
     reader_agreement: float | None = None
     replay_of: str | None = None
     cautions: tuple[str, ...] = ()
@@ -94,7 +105,7 @@ class Findings(list[Finding]):
     """
 
     def __init__(self, measured: Iterable[Finding] = (), study: Study | None = None) -> None:
-        ranked = sorted(measured, key=lambda each: -each.excess)
+        ranked = sorted(measured, key=lambda each: -priority(each.excess, each.occurrences))
         super().__init__(each for each in ranked if each.stands_out)
         self.cleared = [each for each in ranked if not each.stands_out]
         self.study = study or Study()
