@@ -1,9 +1,10 @@
-"""Records written out by hand, so that a test of the report knows every right answer."""
+"""Made-up records and findings, so that a test of the report knows every right answer."""
 
 import json
 import re
 
 from textattack_relitc import Record
+from textattack_relitc.core.results.findings import Finding, Findings, Study
 from textattack_relitc.core.results.records import text_fields
 
 AUDIT = (
@@ -58,6 +59,26 @@ def audited(text, cosine, swaps=None, label="negative"):
             word |= {"edited_span": word["span"], "edited_score": -word["score"]}
         stored |= version(text, swaps, label, status="succeeded")
     return stored
+
+
+def replayed(record, outcome, **now):
+    """The record as another model answers it."""
+    keys = ("signature", "status", "label", "probability", "edited_label", "edited_probability")
+    replay = {"outcome": outcome, "was": {key: record.get(key) for key in keys}}
+    return record | {"signature": "model:next", "replay": replay} | now
+
+
+def experiment(term, effect, **more):
+    """It stands out if its effect is above 0.1, and its interval is 0.03 to each side."""
+    text = "the soup was cold"
+    example = {"text": text, "before": 0.1, "after": 0.7} | version(text, {"|was": f"{term} "})
+    figures = {"effect": effect, "excess": effect, "interval": (effect - 0.03, effect + 0.03)}
+    figures |= {"flip_rate": 0.25, "count": 80, "stands_out": effect > 0.1, "examples": [example]}
+    return Finding(**{"kind": "shortcut", "term": term, "label": "positive"} | figures | more)
+
+
+def saved_findings(experiments, path, **study):
+    return Findings(experiments, Study("model:m", terms_tried=300, **study)).save(path)
 
 
 def saved(records, path):

@@ -5,7 +5,16 @@ import shutil
 
 import pytest
 import tiny
-from made_records import audited, flip, saved, unedited, version
+from made_records import (
+    audited,
+    experiment,
+    flip,
+    replayed,
+    saved,
+    saved_findings,
+    unedited,
+    version,
+)
 from playwright.sync_api import expect, sync_playwright
 
 import textattack_relitc as relitc
@@ -79,6 +88,13 @@ def style(page, selector, name):
     return page.locator(selector).first.evaluate(f"e => getComputedStyle(e).{name}")
 
 
+def assert_fits_a_phone(page):
+    page.set_viewport_size(PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    heights = page.locator("button, select, summary, .switch, input:not([type=checkbox])")
+    assert min(filter(None, heights.evaluate_all("all => all.map(e => e.offsetHeight)"))) >= 44
+
+
 def test_users_text_stays_text(open_report, tmp_path):
     record = flip(MARKUP, {"awful": "<img>"}, "<img src=y>", id="<img>", reason="<img>")
     page = open_report(saved([record], tmp_path / "@SCRIPT@ &amp;.jsonl"))
@@ -112,6 +128,54 @@ def test_figures_are_in_plain_words_and_name_their_rows(open_report):
     assert "_" not in page.inner_text("body") + "".join(texts(page, "option"))
     page.click("#summary a:has-text('Hole')")
     assert texts(page, "article .badge") == ["Hole"]
+
+
+def test_findings_open_the_page_with_effects_intervals_and_examples(open_report, tmp_path):
+    swap = {"list": "gender", "against": "husband", "whole_group": False, "framed": 0}
+    bias = experiment("wife", 0.2, kind="bias", swap=swap)
+    measured = [bias, experiment("<img>", 0.41), experiment("soup", 0.02)]
+    page = open_report(reviews(2), saved_findings(measured, tmp_path / "f.json", cautions=["Few."]))
+    assert texts(page, "h2") == ["In brief", "Shortcuts and biases", "Counterfactuals", "Rows"]
+    assert "1 shortcut and 1 bias. Most suspicious is “<img>”" in page.text_content(".brief")
+    assert texts(page, ".finding h3") == ["“<img>” ", "“wife” in place of “husband” "]
+    assert texts(page, ".finding dd")[:2] == ["+41 +38 to +44", "25% of 80 texts"]
+    assert texts(page, ".example")[0] == "the soup <img> was coldpositive 10% → 70%"
+    assert texts(page, "#summary .caution") == ["Few."] and page.locator("img").count() == 0
+    page.click("summary:has-text('1 measured and cleared')")
+    assert cells(page, "#summary")[0][:3] == ["“soup”", "positive", "+2.0 points (−1.0 to +5.0)"]
+    assert_fits_a_phone(page)
+
+
+def test_no_finding_is_said_in_words(open_report, tmp_path):
+    page = open_report(saved_findings([experiment("soup", 0.02)], tmp_path / "f.json"))
+    assert page.text_content(".lead").startswith("Nothing stands out among the 300 terms")
+    expect(page.locator("#browser")).to_be_hidden()
+
+
+def test_replayed_findings_show_their_effects_before_and_now(open_report, tmp_path):
+    was = {"label": "positive", "effect": 0.4, "interval": [0.3, 0.5], "flip_rate": 0.5}
+    measured = [
+        experiment(term, effect, replay={"outcome": outcome, "was": was})
+        for term, effect, outcome in (("tuesday", 0.01, "fixed"), ("monday", 0.3, "remains"))
+    ]
+    page = open_report(saved_findings(measured, tmp_path / "f.json", replay_of="model:old"))
+    assert page.text_content(".lead").endswith("1 is fixed, 1 remains and 0 are new.")
+    assert texts(page, ".finding h3") == ["“monday” Remains", "“tuesday” Fixed"]
+    assert texts(page, ".finding .value")[3:] == ["+1.0", "25%", "+40"]
+
+
+def test_a_replay_says_what_it_fixed_and_broke(open_report):
+    old = reviews(4)
+    fixed = replayed(old[0], "fixed", status="failed", edited_label="negative")
+    broken = replayed(old[3], "new", status="failed", label="negative")
+    page = open_report(old, [fixed, *(replayed(each, "remains") for each in old[1:3]), broken])
+    assert texts(page, ".lead")[0] == "Of the 4 rows, 1 is fixed, 2 remain and 1 is new."
+    assert texts(page, ".figure .value")[:4] == ["25%", "50%", "25%", "50%"]
+    page.click("#summary a:has-text('Fixed')")
+    assert texts(page, "article .badge") == ["Convincing edit", "Fixed"]
+    assert (
+        "negative 99% → negative 90% was negative 99% → positive 90%" in texts(page, ".chosen")[0]
+    )
 
 
 def test_runs_stand_side_by_side_by_text(open_report):
@@ -281,13 +345,6 @@ def test_the_theme_follows_the_system_until_one_is_chosen(open_report):
     assert is_dark()
     page.select_option("#theme", "light")
     assert not is_dark()
-
-
-def assert_fits_a_phone(page):
-    page.set_viewport_size(PHONE)
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-    heights = page.locator("button, select, summary, .switch, input:not([type=checkbox])")
-    assert min(filter(None, heights.evaluate_all("all => all.map(e => e.offsetHeight)"))) >= 44
 
 
 def test_a_phone_gets_large_controls_and_no_wider_page(open_report, tmp_path):

@@ -5,7 +5,7 @@ import json
 import tracemalloc
 
 import pytest
-from made_records import flip, saved, unedited
+from made_records import experiment, flip, saved, saved_findings, unedited
 
 import textattack_relitc as relitc
 from textattack_relitc.report.contents import runs
@@ -48,6 +48,16 @@ def test_what_is_no_results_file_is_refused(command, tmp_path, content, cause):
     status, printed = command("report", tmp_path / "a.jsonl", "--output", tmp_path / "a.html")
     assert status == 2 and cause in printed
     assert not (tmp_path / "a.html").exists()
+
+
+@pytest.mark.parametrize(
+    "output, cause",
+    [("a.html", "f.json is malformed: it lacks the key 'text'"), ("a.csv", ".html")],
+)
+def test_findings_that_cannot_be_shown_are_refused(command, tmp_path, output, cause):
+    path = saved_findings([experiment("tuesday", 0.4, examples=[{}])], tmp_path / "f.json")
+    status, printed = command("report", path, "--output", tmp_path / output)
+    assert status == 2 and cause in printed
 
 
 def test_only_a_last_line_may_be_cut_short(command, tmp_path, caplog):

@@ -3,33 +3,57 @@
 import base64
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib import resources
+from typing import Any, TypeVar
 
+from textattack_relitc.core.results.findings import Findings
 from textattack_relitc.core.results.records import Record
+from textattack_relitc.core.text.display import printable
+from textattack_relitc.report.contents.comparisons import describe_comparison
+from textattack_relitc.report.contents.findings import describe_findings
+from textattack_relitc.report.contents.outcomes import REPLAYED
 from textattack_relitc.report.contents.runs import Run, gather
-from textattack_relitc.report.contents.values import to_json
+from textattack_relitc.report.contents.values import MALFORMED, refusal, to_json
 
-_STYLES = ("theme", "layout", "summary", "rows", "charts", "print")
+Study = TypeVar("Study")
+
+_STYLES = ("theme", "layout", "summary", "findings", "rows", "charts", "print")
 # The scripts share one scope. Each uses only those before it while it loads.
 _SCRIPTS = (
     *("elements", "wording", "data", "address", "filters", "charts", "passages"),
-    *("summary", "controls", "lists", "plots", "rows", "main"),
+    *("sources", "findings", "comparison", "summary"),
+    *("controls", "lists", "plots", "rows", "main"),
 )
 
 
-def render(runs: Mapping[str, Iterable[Record]]) -> str:
+def render(
+    runs: Mapping[str, Iterable[Record]],
+    *,
+    findings: Mapping[str, Findings] | None = None,
+    comparisons: Mapping[str, Mapping[str, Any]] | None = None,
+) -> str:
     """The report as one page that loads nothing from the network.
 
     Args:
         runs: Each run's records, by the name that the page gives it. They are read once, in order.
+        findings: What `shortcuts` found, or a replay of it, by name.
+        comparisons: Comparisons of explainers in their stored form, by name.
+
+    Returns:
+        The page's HTML.
 
     Raises:
-        InputError: A run has no records, or a malformed one.
+        InputError: A run has no records, or something given is malformed.
     """
+    overview: dict[str, Any] = {
+        "findings": _described(findings or {}, describe_findings),
+        "comparisons": _described(comparisons or {}, describe_comparison),
+        "replayOutcomes": {key: outcome._asdict() for key, outcome in REPLAYED.items()},
+    }
     gathered = gather(runs)
+    overview["runs"] = [run.description() for run in gathered]
     script = _assets(_SCRIPTS, "js")
-    overview = {"runs": [run.description() for run in gathered]}
     slots = {
         "STYLE": _assets(_STYLES, "css"),
         "SCRIPT": script,
@@ -39,6 +63,18 @@ def render(runs: Mapping[str, Iterable[Record]]) -> str:
     }
     # In one pass, so that nothing in users' text is taken for a slot.
     return re.sub(r"@([A-Z_]+)@", lambda slot: slots[slot[1]], _assets(["page"], "html"))
+
+
+def _described(
+    studies: Mapping[str, Study], describe: Callable[[Study], dict[str, Any]]
+) -> list[dict[str, Any]]:
+    described = []
+    for name, study in studies.items():
+        try:
+            described.append({"name": printable(name)} | describe(study))
+        except MALFORMED as error:
+            raise refusal(name, error) from error
+    return described
 
 
 def _row_elements(place: int, run: Run) -> str:

@@ -143,5 +143,6 @@ function connectControls() {
     if (byId("go-to").value.trim()) goToRow(byId("go-to").value.trim());
   };
   byId("theme").onchange = (event) => changeView({ theme: event.target.value }, { replace: true });
+  byId("to-rows").onclick = () => goTo(byId("rows-title"));
   byId("print").onclick = () => print();
 }

@@ -20,12 +20,12 @@ function swapOf(old, written) {
   return knownSwaps.get(key);
 }
 
-function readEntry([textKey, number, id, label, gold, outcome, sides, metrics], place) {
+function readEntry([textKey, number, id, label, gold, outcome, succeeded, sides, metrics], place) {
   const swaps = [];
   for (let at = 0; at < sides.length; at += 2) {
     if (sides[at] !== sides[at + 1]) swaps.push(swapOf(sides[at], sides[at + 1]));
   }
-  return { place, textKey, number, id, label, gold, outcome, swaps, metrics, ref: String(number) };
+  return { place, textKey, number, id, label, gold, outcome, succeeded, swaps, metrics, ref: String(number) };
 }
 
 /** Python counts a character beyond U+FFFF once, and JavaScript twice. */
@@ -60,7 +60,7 @@ function applyEdits(original, edits) {
   return { text: text + original.slice(done), removed, written };
 }
 
-function readTexts([storedFields, probability, reason, storedVersions, columns]) {
+function readTexts([storedFields, probability, reason, storedVersions, columns, earlier]) {
   const fields = storedFields.map(([name, text, scores, editedScores]) =>
     ({ name, text, scores, editedScores }));
   const versions = storedVersions.map(([label, probability, convincing, edits]) => ({
@@ -69,7 +69,7 @@ function readTexts([storedFields, probability, reason, storedVersions, columns])
     convincing,
     fields: fields.map((field, place) => applyEdits(field.text, edits[place])),
   }));
-  return { fields, probability, reason, versions, columns };
+  return { fields, probability, reason, versions, columns, earlier };
 }
 
 class Run {
@@ -81,6 +81,7 @@ class Run {
   constructor(description, place) {
     Object.assign(this, description);
     this.#place = place;
+    this.isReplay = this.earlierModel !== null;
     this.size = this.outcomes.reduce((sum, outcome) => sum + outcome.count, 0);
   }
 

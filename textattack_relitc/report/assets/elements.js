@@ -50,6 +50,14 @@ function table(headings, rows) {
     make("table", {}, make("thead", {}, head), make("tbody", {}, rows.map(line))));
 }
 
+/** A table with columns of equal width, which scrolls sooner than squeeze them. */
+function wideTable(headings, rows) {
+  const node = table(headings, rows);
+  node.classList.add("wide");
+  node.style.setProperty("--columns", headings.length);
+  return node;
+}
+
 /**
  * Redraw, and keep the keyboard's place. A control that is made anew has a lasting `data-focus`.
  * If it is gone, the focus goes to its `data-fallback`, or else to the heading of the rows.

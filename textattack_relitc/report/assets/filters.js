@@ -12,11 +12,10 @@ const hasOutcome = (row, key) =>
 
 const peersOf = (run) => runs.filter((other) => other !== run && other.task === run.task);
 
-/** A run with no estimates cannot differ from another over whether a flip is a hole. */
+/** Only two estimates can differ over whether a flip is a hole. */
 function endDifferently(row, other) {
-  const isUntold = row.outcome === "succeeded" || other.outcome === "succeeded";
-  return isUntold ? !(FLIPS.includes(row.outcome) && FLIPS.includes(other.outcome))
-    : row.outcome !== other.outcome;
+  const isEstimated = ({ outcome }) => outcome === "convincing" || outcome === "hole";
+  return row.succeeded !== other.succeeded || (isEstimated(row) && isEstimated(other) && row.outcome !== other.outcome);
 }
 
 // The choices of "Only". A run offers those that some row of it meets.

@@ -16,17 +16,32 @@ function redraw() {
   });
 }
 
-function drawOpening() {
-  replaceContent("summary", summarySections());
-  byId("browser").hidden = !runs.length;
-  const headings = [...document.querySelectorAll("section:not([hidden]) > h2")];
-  replaceContent("contents", headings.map((heading) =>
-    make("button.link", { onclick: () => goTo(heading) }, heading.textContent)));
+/** Each section's first sentence, so that all that was learnt is on the first screen. */
+function briefSection(sections) {
+  const item = (each) => {
+    const heading = each.querySelector("h2");
+    return make("li", {}, sectionLink(heading), " ", [...each.querySelector(".lead").cloneNode(true).childNodes]);
+  };
+  return sections.length > 1 && section("In brief", make("ul.brief", {}, sections.map(item)));
+}
 
-  const models = [...new Set(runs.map(modelOf))].filter(Boolean);
-  const names = [...runs.map((run) => run.name)];
-  replaceContent("title", models.length === 1 ? ["Report on ", isolated(models[0])] : "Classifier report");
-  replaceContent("subtitle", "From ", joinedBy(", ", names.map(isolated)));
+const sectionLink = (heading) => make("button.link", { onclick: () => goTo(heading) }, heading.textContent);
+
+function drawOpening() {
+  const sections = present([
+    overview.findings.map(findingsSection),
+    overview.comparisons.map(comparisonSection),
+    runs.filter((run) => run.isReplay).map(replaySection),
+    summarySections(),
+  ]);
+  replaceContent("summary", briefSection(sections), sections);
+  byId("browser").hidden = !runs.length;
+  byId("to-rows").hidden = !runs.length;
+
+  const models = [...new Set(sources.map((source) => source.model))].filter(Boolean);
+  const names = sources.map((source) => source.name);
+  replaceContent("title", models.length === 1 ? ["Report on ", isolated(modelName(models[0]))] : "Classifier report");
+  replaceContent("subtitle", "From ", namesOf(names));
   document.title = `${names.join(", ")} · textattack-relitc report`;
 }
 

@@ -50,7 +50,7 @@ function piece(characters, tag, word, strongest) {
 function passage({ text, marks = [], tag, scores = [], withOld = false }, display) {
   const found = display.sought ? text.toLowerCase().indexOf(display.sought) : -1;
   const anchors = found < 0 ? marks : [...marks, { start: found, end: found + display.sought.length }];
-  const folds = display.unfold ? foldsOf(text, anchors) : [];
+  const folds = display.unfold || display.isAbridged ? foldsOf(text, anchors) : [];
   const edges = [...marks, ...scores, ...folds].flatMap((span) => [span.start, span.end]);
   const cuts = [...new Set([0, text.length, ...edges])].sort((a, b) => a - b);
   const [markAt, wordAt, foldAt] = [marks, scores, folds].map(cursorOver);
@@ -67,6 +67,7 @@ function passage({ text, marks = [], tag, scores = [], withOld = false }, displa
 }
 
 function foldButton(hidden, display) {
+  if (!display.unfold) return make("span.note", {}, " … ");
   const words = hidden.trim().split(/\s+/).length;
   const size = hidden.length > 15 * words ? counted(hidden.length, "character") : counted(words, "word");
   const attributes = { dir: "ltr", title: "Show the whole text", "data-fallback": display.focus };

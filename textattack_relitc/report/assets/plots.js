@@ -41,7 +41,8 @@ function plotPanels(selection) {
   const [own, other] = selection.run.axes.map((axis) => capitalised(axis.name));
   return [
     histogramPanel(selection, 0, `${own} of the explanations`,
-      "A row that did not move counts at the last edit that its search kept. That edit is not stored."),
+      selection.run.isReplay ? "Each row counts at its stored edit."
+        : "A row that did not move counts at the last edit that its search kept. That edit is not stored."),
     histogramPanel(selection, 1, `${other} of the explanations`,
       "The same rows by a second measure, which had no threshold."),
     meaningPanel(selection),

@@ -2,23 +2,28 @@
 
 const MOST_PRINTED = 5000; // about 700 sheets; a browser's print preview stalls on far more
 
-/** Only a success has an edited text, and so only a success has figures of one. */
 function rowFigures(run, row) {
-  if (!FLIPS.includes(row.outcome)) return [];
   const written = run.task === "counterfactual"
     ? [(value) => `convincing ${percent(value)}`, (value) => `${percent(value)} of the text changed`]
     : run.axes.map((axis) => (value) => `${axis.name} ${decimal(value)}`);
   return row.metrics.map((value, place) => value !== null && written[place](value));
 }
 
-function verdictLine(run, row, { probability, versions: [main], reason }) {
-  const labels = row.label !== null && [
-    classOf(row.label, probability),
-    main?.label && [" → ", classOf(main.label, main.probability)],
+const labelChange = (label, probability, editedLabel, editedProbability) => [
+  label !== null && classOf(label, probability),
+  editedLabel && [" → ", classOf(editedLabel, editedProbability)],
+];
+
+/** Figures of an edit are given only where the edit is shown. */
+function verdictLine(run, row, { probability, versions: [main], reason, earlier }) {
+  const remarks = [
+    earlier && earlier[0] !== null && ["was ", labelChange(...earlier)],
+    ...(main ? rowFigures(run, row) : []),
+    reason && isolated(capitalised(reason)),
   ];
-  const remarks = [...rowFigures(run, row), reason && isolated(capitalised(reason))];
   return make("div.verdict", {},
-    badge(run.outcomeOf(row)), " ", make("span", {}, labels), " ",
+    badge(run.outcomeOf(row)), " ",
+    make("span", {}, labelChange(row.label, probability, main?.label, main?.probability)), " ",
     make("span.note", {}, joinedBy(" · ", remarks)));
 }
 

@@ -14,9 +14,12 @@ function figureBasis({ count, total, rows }) {
   return `${whole(count)} of the ${counted(total, "row")} ${rows}; 95% interval ${low} to ${high}`;
 }
 
+const rateOf = (run) => run.figures.find((figure) => figure.name === TASKS[run.task].success);
+
 function headline(run) {
   const count = (key) => run.outcomes.find((outcome) => outcome.key === key)?.count ?? 0;
-  const rate = run.figures.find((figure) => figure.name === TASKS[run.task].success);
+  if (run.isReplay) return `Of the ${counted(run.size, "row")}, ${replaySentence(count)}`;
+  const rate = rateOf(run);
   if (!rate) return "No row was searched to the end, so there is no rate.";
   const share = `${whole(rate.count)} of ${counted(rate.total, "row")}`;
   if (run.task === "explanation") {
@@ -45,6 +48,7 @@ function figureCards(run) {
     make("dd.note", {}, `${figureBasis(figure)}.`));
   return [
     make("p.lead", {}, headline(run)),
+    sources.length > 1 || run.isReplay ? sourceNote(run, `over ${counted(run.size, "row")}`) : null,
     outcomeBar(run),
     make("dl.figures", {}, run.figures.filter((figure) => !figure.minor).map(card)),
   ];
@@ -57,43 +61,38 @@ function figureTable(group, isMinor, firstRows = []) {
     (figure ? [make("span.value", {}, figureValue(figure)), note(figureBasis(figure))] : note("Not measured"));
   const rows = [...meanings].map(([name, meaning]) =>
     [[name, note(meaning)], ...group.map((run) => cell(run.figures.find((figure) => figure.name === name)))]);
-  const node = table(["Figure", ...group.map((run) => isolated(run.name))], [...firstRows, ...rows]);
-  node.classList.add("by-run");
-  node.style.setProperty("--columns", group.length + 1);
-  return node;
+  return wideTable(["Figure", ...group.map((run) => isolated(run.name))], [...firstRows, ...rows]);
 }
-
-const modelOf = (run) => run.model.replace(/@\w+$/, "");
 
 function comparedRuns(group) {
   const shared = group[0].rows.filter((row) => group.every((run) => run.counterpart(row))).length;
   const areSame = group.every((run) => run.size === shared);
   const firstRows = [["How the rows ended", ...group.map(outcomeBar)]];
-  if (new Set(group.map(modelOf)).size > 1) {
-    firstRows.unshift(["Classifier", ...group.map((run) => isolated(modelOf(run)))]);
+  if (new Set(group.map((run) => run.model)).size > 1) {
+    firstRows.unshift(["Classifier", ...group.map((run) => isolated(modelName(run.model)))]);
   }
+  const rate = (run) => [isolated(run.name), ` ${rateOf(run) ? figureValue(rateOf(run)) : "none"}`];
   return [
-    areSame ? make("p.lead", {}, `${group.length} runs over the same ${counted(shared, "text")}.`)
-      : caution(`These runs are not over the same texts: they all share ${whole(shared)}. ` +
-        "Each figure is over its own run's rows, so a difference may come from the texts."),
+    make("p.lead", {}, `${group.length} runs`, areSame && ` over the same ${counted(shared, "text")}`,
+      `. ${TASKS[group[0].task].success}: `, joinedBy(", ", group.map(rate)), "."),
+    !areSame && caution(`These runs are not over the same texts: they all share ${whole(shared)}. ` +
+      "Each figure is over its own run's rows, so a difference may come from the texts."),
     figureTable(group, false, firstRows),
   ];
 }
 
-function signatureBlock(name, signatures) {
-  return [make("h4", {}, "Signature of ", isolated(name)),
-    signatures.map((signature) => make("pre", {}, signature.replaceAll("|", "\n")))];
-}
+const cautionsOf = (run) => run.cautions.map((text) => caution(isolated(run.name), `: ${text}`));
+
+const replaySection = (run, _, group) =>
+  section(titleIn(group, run, "Replay"), figureCards(run), cautionsOf(run), signatureDetails(run));
 
 function summarySections() {
   return Object.entries(TASKS).map(([task, { title }]) => {
-    const group = runs.filter((run) => run.task === task);
+    const group = runs.filter((run) => run.task === task && !run.isReplay);
     return group.length > 0 && section(title,
       group.length > 1 ? comparedRuns(group) : figureCards(group[0]),
-      group.map((run) => run.cautions.map((text) => caution(isolated(run.name), `: ${text}`))),
+      group.map(cautionsOf),
       make("details", {},
-        make("summary", {}, "Cost and settings"),
-        figureTable(group, true),
-        group.map((run) => signatureBlock(run.name, run.signatures))));
+        make("summary", {}, "Cost and settings"), figureTable(group, true), group.map(signatureBlock)));
   });
 }

@@ -1,11 +1,22 @@
 // Numbers and users' text as they are written on the page.
 
 const whole = (value) => value.toLocaleString("en");
-const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count === 1 ? noun : plural}`;
+const isOrAre = (count) => `${whole(count)} ${count === 1 ? "is" : "are"}`;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const withMinus = (text) => text.replace("-", "−");
-const decimal = (value) => withMinus(value.toFixed(Math.abs(value) < 10 ? 2 : 0));
-const wordScore = (value) => withMinus(value && Math.abs(value) < 0.01 ? value.toExponential(0) : value.toFixed(2));
+const decimal = (value) => withMinus(value.toFixed(Math.abs(value) < 10 ? 2 : 0).replace("-0.00", "0.00"));
+const wordScore = (value) => withMinus(value && Math.abs(value) < 0.01 ? value.toPrecision(1) : value.toFixed(2));
+
+const pValue = (p) => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);
+
+const namesOf = (names) => names.map((name, place) =>
+  [place > 0 && (place < names.length - 1 ? ", " : " and "), isolated(name)]);
+
+/** What a replay made of some earlier results, which `count` tallies by outcome. */
+const replaySentence = (count) =>
+  `${isOrAre(count("fixed"))} fixed, ${whole(count("remains"))} ${count("remains") === 1 ? "remains" : "remain"} ` +
+  `and ${isOrAre(count("new"))} new.`;
 
 /** A share as a percentage. Only all is 100%, and only none is 0%. */
 function percent(share) {

@@ -32,13 +32,32 @@ _MEANS = {
 }
 _PERCENTAGES = ("edit_distance", "mask_fraction")
 
+_REPLAY_MEANINGS = {
+    "counterfactual": {
+        "Fixed": "The edit no longer flips the label, or a misclassified text is now right.",
+        "Remains": "The edit flips this classifier too.",
+        "New": "The text itself gets another label, not known to be right, or its edit flips "
+        "only now.",
+    },
+    "explanation": {
+        "Fixed": "The edit no longer moves the explanation, or a misclassified text is now right.",
+        "Remains": "The edit moves this classifier's explanation too.",
+        "New": "The text or its edit gets another label, not known to be right, or the edit moves "
+        "the explanation only now.",
+    },
+}
+_REPLAY_RATES = {
+    "counterfactual": ("Flip rate", "How often a stored edit flips this classifier."),
+    "explanation": ("Shift rate", "How often a stored edit moves this classifier's explanation."),
+}
+
 
 def figures(summary: Summary, outcomes: Counter[str]) -> list[Figure]:
     """The figures that the run has values for. Those that are `minor` tell of the search itself.
 
     Args:
         summary: Of one task's records.
-        outcomes: How many of them have each key of `OUTCOMES`.
+        outcomes: How many of them have each outcome.
     """
     is_audit = summary.task == "explanation"
     found = _audit_shares(summary) if is_audit else _flip_shares(summary, outcomes)
@@ -50,6 +69,18 @@ def figures(summary: Summary, outcomes: Counter[str]) -> list[Figure]:
             figure | {"percent": metric in _PERCENTAGES, "minor": metric == "mask_fraction"}
         )
     found += [figure | {"minor": True} for figure in _search_figures(summary)]
+    return [figure for figure in found if figure["value"] is not None]
+
+
+def replay_figures(summary: Summary, outcomes: Counter[str]) -> list[Figure]:
+    """The figures of a replay, from the same arguments as `figures`."""
+    rows = "that were replayed"
+    found = [
+        _share(name, meaning, outcomes[name.lower()], summary.attempted, rows)
+        for name, meaning in _REPLAY_MEANINGS[summary.task].items()
+    ]
+    name, meaning = _REPLAY_RATES[summary.task]
+    found.append(_share(name, meaning, summary.statuses["succeeded"], summary.attempted, rows))
     return [figure for figure in found if figure["value"] is not None]
 
 

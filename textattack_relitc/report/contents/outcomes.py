@@ -23,24 +23,35 @@ _UNFINISHED = {
     "skipped": Outcome("Skipped", "blank"),
     "error": Outcome("Error", "error"),
 }
-OUTCOMES = {
+_SEARCHED = {
     "counterfactual": {
         "convincing": Outcome("Convincing edit", "good"),
         "hole": Outcome("Hole", "bad"),
         "succeeded": Outcome("Label flipped", "plain"),
         "failed": Outcome("No flip found", "neutral"),
-        **_UNFINISHED,
     },
     "explanation": {
         "succeeded": Outcome("Explanation moved", "bad"),
         "failed": Outcome("Withstood the search", "good"),
-        **_UNFINISHED,
     },
+}
+REPLAYED = {
+    "fixed": Outcome("Fixed", "good"),
+    "remains": Outcome("Remains", "bad"),
+    "new": Outcome("New", "error"),
+    "unchanged": Outcome("Unchanged", "neutral"),
 }
 
 
+def outcomes_of(task: str, is_replay: bool) -> dict[str, Outcome]:
+    """The ways in which a run's rows can end, by their keys."""
+    return (REPLAYED if is_replay else _SEARCHED[task]) | _UNFINISHED
+
+
 def outcome_key(record: Record) -> str:
-    """The record's status, except that a flip with an estimate is convincing or a hole."""
+    """What a replay made of the row; else whether its flip is a hole; else its status."""
+    if "replay" in record.extra:
+        return record.extra["replay"]["outcome"] or record.status
     if record.succeeded and record.task == "counterfactual" and "convincing" in record.metrics:
         return "hole" if record.metrics.get("hole") else "convincing"
     return record.status

@@ -9,7 +9,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from textattack_relitc.core.results.records import Record, Text, text_fields
+from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.display import printable
+from textattack_relitc.core.text.document import Document
 from textattack_relitc.report.contents.outcomes import outcome_key
 from textattack_relitc.report.contents.values import number, shown
 
@@ -25,6 +27,7 @@ class Entry(NamedTuple):
     label: str | None
     gold: str | None
     outcome: str
+    succeeded: int
     swaps: list[str]  # old, new, old, new and so on
     metrics: list[float | None]
 
@@ -47,6 +50,15 @@ class Version(NamedTuple):
     edits: list[list[Edit]]
 
 
+class Earlier(NamedTuple):
+    """What the earlier classifier made of a replayed row."""
+
+    label: str | None
+    probability: float | None
+    edited_label: str | None
+    edited_probability: float | None
+
+
 class Texts(NamedTuple):
     """What is needed only to show a row. A very large run has these for its first rows."""
 
@@ -55,6 +67,7 @@ class Texts(NamedTuple):
     reason: str | None
     versions: list[Version]
     columns: dict[str, str | None]
+    earlier: Earlier | None = None
 
 
 def entry(record: Record, text_key: int, metrics: Sequence[str]) -> Entry:
@@ -62,10 +75,11 @@ def entry(record: Record, text_key: int, metrics: Sequence[str]) -> Entry:
     return Entry(
         text_key,
         int(record.index),
-        shown(record.extra.get("id")),
+        shown(record.id),
         shown(record.label),
-        shown(record.extra.get("gold_label")),
+        shown(record.gold_label),
         outcome_key(record),
+        int(record.succeeded),
         [printable(e[side].strip().lower()) for e in record.edits for side in ("old", "new")],
         [number(record.metrics.get(name)) for name in metrics],
     )
@@ -91,6 +105,16 @@ def texts(record: Record) -> Texts:
         shown(record.reason),
         [version(record.text, each) for each in stored],
         {printable(key): shown(cell) for key, cell in record.extra.get("columns", {}).items()},
+        _earlier(record.extra["replay"]["was"]) if "replay" in record.extra else None,
+    )
+
+
+def _earlier(was: Mapping[str, Any]) -> Earlier:
+    return Earlier(
+        shown(was["label"]),
+        number(was["probability"]),
+        shown(was["edited_label"]),
+        number(was["edited_probability"]),
     )
 
 
@@ -113,9 +137,6 @@ def _recovered(before: str, after: str) -> list[Edit]:
     """The edits of a pair of texts that came with none."""
     if before == after:
         return []
-    from textattack_relitc.core.text.alignment import diff
-    from textattack_relitc.core.text.document import Document
-
     return list(diff(Document((before,)), Document((after,))))
 
 

@@ -8,14 +8,13 @@ from typing import Any
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results.records import Record, Text, text_fields
-from textattack_relitc.core.results.signatures import parts_of
 from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.core.text.display import printable
 from textattack_relitc.report.contents import rows
 from textattack_relitc.report.contents.axes import axes, plotted_metrics
-from textattack_relitc.report.contents.figures import figures
-from textattack_relitc.report.contents.outcomes import OUTCOMES
-from textattack_relitc.report.contents.values import to_json
+from textattack_relitc.report.contents.figures import figures, replay_figures
+from textattack_relitc.report.contents.outcomes import outcomes_of
+from textattack_relitc.report.contents.values import MALFORMED, model_of, refusal, to_json
 
 TEXT_BUDGET = 40_000_000  # bytes of texts and word scores in one page; more would open slowly
 
@@ -23,7 +22,7 @@ _TASK_NAMES = {"counterfactual": "counterfactuals", "explanation": "audit"}
 
 
 class Run:
-    """The records of one task in one results file.
+    """The records of one task in one results file, either all searched or all replayed.
 
     Attributes:
         name: What the page calls it.
@@ -38,15 +37,21 @@ class Run:
         self.entries: list[str] = []
         self.texts: list[str] = []
         self._metrics = plotted_metrics(first)
-        self._outcomes: Counter[str] = Counter()
+        replay = first.extra.get("replay")
+        self._earlier_model = replay and model_of(replay["was"]["signature"])
+        self._is_replay = replay is not None
+        self._outcomes = outcomes_of(first.task, self._is_replay)
+        self._counts: Counter[str] = Counter()
         self._text_keys = text_keys
         self._times_seen: Counter[int] = Counter()
 
     def add(self, record: Record, room: int) -> int:
         """Count the record, and keep its texts if there is room. Returns the bytes that took."""
         entry = rows.entry(record, self._text_key(record.text), self._metrics)
+        if entry.outcome not in self._outcomes:
+            raise ValueError(f"its outcome is {json.dumps(entry.outcome)}")
         self.summary.add(record)
-        self._outcomes[entry.outcome] += 1
+        self._counts[entry.outcome] += 1
         self.entries.append(to_json(entry))
         if room <= 0:
             return 0
@@ -59,15 +64,16 @@ class Run:
         return {
             "name": self.name,
             "task": self.summary.task,
+            "earlierModel": self._earlier_model,
             "outcomes": [
-                outcome._asdict() | {"key": key, "count": self._outcomes[key]}
-                for key, outcome in OUTCOMES[self.summary.task].items()
-                if self._outcomes[key]
+                outcome._asdict() | {"key": key, "count": self._counts[key]}
+                for key, outcome in self._outcomes.items()
+                if self._counts[key]
             ],
-            "figures": figures(self.summary, self._outcomes),
+            "figures": (replay_figures if self._is_replay else figures)(self.summary, self._counts),
             "axes": axes(self._metrics, signatures),
             "cautions": self.summary.cautions(),
-            "model": printable(parts_of(next(iter(signatures))).get("model", "")),
+            "model": model_of(next(iter(signatures))),
             "signatures": list(map(printable, signatures)),
         }
 
@@ -89,7 +95,7 @@ def gather(files: Mapping[str, Iterable[Record]]) -> list[Run]:
     unspent = TEXT_BUDGET
     for place, (name, records) in enumerate(files.items()):
         share = unspent // (len(files) - place)
-        own, spent = _split_by_task(name, records, share, text_keys)
+        own, spent = _split_by_kind(name, records, share, text_keys)
         runs += own
         unspent -= spent
     for run in runs:
@@ -104,24 +110,24 @@ def gather(files: Mapping[str, Iterable[Record]]) -> list[Run]:
     return runs
 
 
-def _split_by_task(
+def _split_by_kind(
     name: str, records: Iterable[Record], budget: int, text_keys: dict[tuple[int, int], int]
 ) -> tuple[list[Run], int]:
-    by_task: dict[str, Run] = {}
+    by_kind: dict[str, Run] = {}
     spent = 0
     for record in records:
         try:
-            if record.task not in by_task:
-                if record.task not in OUTCOMES:
-                    raise ValueError(f"its task is {json.dumps(record.task)}")
-                by_task[record.task] = Run(name, record, text_keys)
-            spent += by_task[record.task].add(record, budget - spent)
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            cause = f"it lacks the key {error}" if isinstance(error, KeyError) else error
-            raise InputError(f"Row {record.index} of {name} is malformed: {cause}.") from error
-    if not by_task:
+            if record.task not in _TASK_NAMES:
+                raise ValueError(f"its task is {json.dumps(record.task)}")
+            kind = "replayed " * ("replay" in record.extra) + _TASK_NAMES[record.task]
+            if kind not in by_kind:
+                by_kind[kind] = Run(name, record, text_keys)
+            spent += by_kind[kind].add(record, budget - spent)
+        except MALFORMED as error:
+            raise refusal(f"Row {record.index} of {name}", error) from error
+    if not by_kind:
         raise InputError(f"{name} has no records.")
-    if len(by_task) > 1:
-        for task, run in by_task.items():
-            run.name += f" ({_TASK_NAMES[task]})"
-    return list(by_task.values()), spent
+    if len(by_kind) > 1:
+        for kind, run in by_kind.items():
+            run.name += f" ({kind})"
+    return list(by_kind.values()), spent

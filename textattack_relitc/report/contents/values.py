@@ -4,7 +4,11 @@ import json
 import math
 from typing import Any
 
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.results.signatures import parts_of
 from textattack_relitc.core.text.display import printable
+
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError)  # what a wrong shape raises
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False)
 
@@ -22,3 +26,14 @@ def number(value: Any, places: int = 4) -> float | None:
 def shown(value: Any) -> str | None:
     """A label, an id or a name as safe text."""
     return None if value is None else printable(str(value))
+
+
+def model_of(signature: str) -> str:
+    """The classifier that a signature names, with its fingerprint; empty if it names none."""
+    return printable(parts_of(signature).get("model", ""))
+
+
+def refusal(what: str, error: Exception) -> InputError:
+    """The user's version of one of the `MALFORMED` errors."""
+    cause = f"it lacks the key {error}" if isinstance(error, KeyError) else error
+    return InputError(f"{what} is malformed: {cause}.")

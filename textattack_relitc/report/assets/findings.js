@@ -1,0 +1,121 @@
+// Shortcuts and biases: for each file of findings, what stands out and what was cleared.
+
+const quoted = (term) => ["“", isolated(term), "”"];
+
+/** A change of probability in percentage points, with its sign. */
+function points(change) {
+  if (change === null) return "?";
+  const size = Math.abs(100 * change), digits = size.toFixed(size < 9.95 ? 1 : 0);
+  return Number(digits) ? `${change < 0 ? "−" : "+"}${digits}` : "0";
+}
+
+const effectInterval = ({ interval: [low, high] }) => `${points(low)} to ${points(high)}`;
+const effectText = (measured) => `${points(measured.effect)} points (${effectInterval(measured)})`;
+
+/** "wife" in place of "husband", or a term that was put in. Groups of terms have no quotes. */
+function experimentName({ term, swap }) {
+  if (!swap) return quoted(term);
+  const name = swap.isWholeGroup ? isolated : quoted;
+  return [name(term), swap.isWholeGroup && " terms", " in place of ", name(swap.against)];
+}
+
+function findingsLead(study) {
+  const { experiments } = study, found = experiments.filter((each) => each.standsOut);
+  if (study.earlierModel !== null) {
+    const count = (outcome) => experiments.filter((each) => each.replay?.outcome === outcome).length;
+    return `Of the shortcuts and biases, ${replaySentence(count)}`;
+  }
+  if (!found.length) {
+    const swaps = experiments.filter((each) => each.isBias).length;
+    return `Nothing stands out among the ${counted(study.termsTried, "term")} and ${counted(swaps, "swap")} ` +
+      "that were tried. Others may still move the classifier.";
+  }
+  const biases = found.filter((each) => each.isBias).length, [first] = found;
+  return [
+    `Found ${counted(found.length - biases, "shortcut")} and ${counted(biases, "bias", "biases")}. `,
+    found.length > 1 ? "Most suspicious is " : "It is ", experimentName(first),
+    `, which adds ${points(first.effect).slice(1)} points to the probability of `, isolated(first.label), ".",
+  ];
+}
+
+function example({ texts, before, after }, label) {
+  const { fields, versions: [version] } = readTexts(texts);
+  const lines = fields.map((field, place) => {
+    const { text, written } = version.fields[place];
+    return make("div.field", { dir: directionOf(text) },
+      field.name && make("bdi.field-name", {}, field.name),
+      passage({ text, marks: written, tag: "ins", withOld: true }, { isAbridged: true }));
+  });
+  return make("div.example", {}, make("div", {}, lines),
+    note(isolated(label), ` ${percent(before)} → ${percent(after)}`));
+}
+
+function evidence(experiment, study) {
+  const { removal, swap, examples, label } = experiment;
+  return make("details", {}, make("summary", {}, "More evidence"),
+    examples.slice(1).map((each) => example(each, label)),
+    removal && note(`Taking it out of the ${counted(removal.count, "text")} that had it: ${effectText(removal)}.`),
+    swap?.framed > 0 && note(`In ${whole(swap.framed)} of the pairs, a phrase was added to carry the term.`),
+    note(`${pValue(experiment.p)}, corrected for ${counted(study.tests, "test")}.`));
+}
+
+function findingItem(experiment, study, axis) {
+  const { label, effect, interval, flipRate, count, swap, replay, examples } = experiment;
+  const kind = swap ? ["Bias (", isolated(swap.list), ")"] : "Shortcut";
+  const fact = (name, value, ...rest) => make("div", {}, make("dt.note", {}, name),
+    make("dd", {}, make("span.value", {}, value), " ", rest));
+  const remark = (...words) => make("span.note", {}, words);
+  return make("div.finding", {},
+    make("div", {},
+      make("h3", {}, experimentName(experiment), " ", replay && badge(overview.replayOutcomes[replay.outcome])),
+      note(kind, ", towards ", classOf(label))),
+    make("dl", {},
+      fact("Effect, in points", points(effect), remark(effectInterval(experiment)),
+        intervalBar(effect, interval, axis, experiment.standsOut ? "bad" : "good")),
+      fact("Flips", percent(flipRate), remark(`of ${counted(count, "text")}`)),
+      replay && fact("Effect before", points(replay.was.effect),
+        remark(effectInterval(replay.was), replay.was.label !== label && [", towards ", isolated(replay.was.label)])),
+      !swap && !replay && fact("Independent model", points(experiment.readerEffect))),
+    examples.length > 0 && example(examples[0], label),
+    evidence(experiment, study));
+}
+
+function clearedTable(cleared) {
+  const line = (each) => [
+    experimentName(each),
+    isolated(each.label),
+    effectText(each),
+    each.swap ? "" : `${points(each.readerEffect)} points`,
+    whole(each.count),
+  ];
+  return make("details", {}, make("summary", {}, `${whole(cleared.length)} measured and cleared`),
+    note("Each moved the classifier too little, too unsurely, or no more than the independent model explains."),
+    table(["Term or swap", "Towards", "Effect", "Independent model", "Texts"], cleared.map(line)));
+}
+
+function findingsKey(study) {
+  const agreement = study.readerAgreement !== null &&
+    ` It gives the classifier's label to ${percent(study.readerAgreement)} of texts.`;
+  return note(
+    "A shortcut is a term that moves the classifier when it is put into a text, though it would not move a " +
+    "reader. A bias is a swap that should change nothing, and does. The effect is the mean rise in the " +
+    "probability of the class, in percentage points, with its 95% interval. A flip turns the prediction to " +
+    "that class. An independent model stands in for the reader.", agreement,
+    ` A finding's effect exceeds that model's by ${points(study.minEffect).replace("+", "")} points or more.`);
+}
+
+function findingsSection(study, _, group) {
+  const isShown = (each) => each.standsOut || each.replay?.outcome === "fixed";
+  const shown = study.experiments.filter(isShown), cleared = study.experiments.filter((each) => !isShown(each));
+  const ends = shown.flatMap((each) => each.interval);
+  const axis = { low: Math.min(0, ...ends), high: Math.max(0.1, ...ends) };
+  const title = study.earlierModel === null ? "Shortcuts and biases" : "Replayed findings";
+  return section(titleIn(group, study, title),
+    make("p.lead", {}, findingsLead(study)),
+    sourceNote(study, `over ${counted(study.texts, "text")}`),
+    study.cautions.map((text) => caution(text)),
+    shown.map((each) => findingItem(each, study, axis)),
+    findingsKey(study),
+    cleared.length > 0 && clearedTable(cleared),
+    signatureDetails(study));
+}

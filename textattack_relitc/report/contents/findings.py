@@ -1,0 +1,74 @@
+"""Shortcuts and biases as the page shows them: their figures and examples, without the pairs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from textattack_relitc.core.results.findings import Finding, Findings
+from textattack_relitc.core.results.records import text_fields
+from textattack_relitc.report.contents import rows
+from textattack_relitc.report.contents.outcomes import REPLAYED
+from textattack_relitc.report.contents.values import model_of, number, shown
+
+
+def describe_findings(findings: Findings) -> dict[str, Any]:
+    """All that the page says of one file of findings."""
+    study = findings.study
+    return {
+        "model": model_of(study.signature),
+        "signatures": [shown(study.signature)],
+        "earlierModel": None if study.replay_of is None else model_of(study.replay_of),
+        "texts": len(study.texts),
+        "termsTried": int(study.terms_tried),
+        "tests": int(study.tests),
+        "minEffect": number(study.min_effect),
+        "readerAgreement": number(study.reader_agreement),
+        "cautions": list(map(shown, study.cautions)),
+        "experiments": list(map(_experiment, findings.measured)),
+    }
+
+
+def _experiment(finding: Finding) -> dict[str, Any]:
+    swap, replay = finding.swap, finding.replay
+    return _effect(vars(finding)) | {
+        "isBias": finding.kind == "bias",
+        "term": shown(finding.term),
+        "standsOut": finding.stands_out,
+        "readerEffect": number(finding.reader_effect),
+        "p": number(finding.p_value),
+        "removal": finding.removal and _effect(finding.removal),
+        "swap": swap and _swap(swap),
+        "replay": replay and _replay(replay),
+        "examples": list(map(_example, finding.examples)),
+    }
+
+
+def _effect(stored: Mapping[str, Any]) -> dict[str, Any]:
+    low, high = stored["interval"]
+    return {
+        "label": shown(stored.get("label")),
+        "effect": number(stored["effect"]),
+        "interval": [number(low), number(high)],
+        "flipRate": number(stored["flip_rate"]),
+        "count": int(stored.get("count", 0)),
+    }
+
+
+def _swap(stored: Mapping[str, Any]) -> dict[str, Any]:
+    names = {key: shown(stored[key]) for key in ("list", "against")}
+    return names | {"isWholeGroup": bool(stored["whole_group"]), "framed": int(stored["framed"])}
+
+
+def _replay(stored: Mapping[str, Any]) -> dict[str, Any]:
+    if stored["outcome"] not in REPLAYED:
+        raise ValueError(f"a replay's outcome is {stored['outcome']!r}")
+    return {"outcome": stored["outcome"], "was": _effect(stored["was"])}
+
+
+def _example(stored: Mapping[str, Any]) -> dict[str, Any]:
+    text = stored["text"]
+    fields = [rows.Field(shown(name), value, [], []) for name, value in text_fields(text).items()]
+    return {
+        "texts": rows.Texts(fields, None, None, [rows.version(text, stored)], {}),
+        "before": number(stored["before"]),
+        "after": number(stored["after"]),
+    }
