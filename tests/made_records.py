@@ -73,6 +73,7 @@ def experiment(term, effect, **more):
     text = "the soup was cold"
     example = {"text": text, "before": 0.1, "after": 0.7} | version(text, {"|was": f"{term} "})
     figures = {"effect": effect, "excess": effect, "interval": (effect - 0.03, effect + 0.03)}
+    figures |= {"strength": 2 * effect}
     figures |= {"flip_rate": 0.25, "count": 80, "stands_out": effect > 0.1, "examples": [example]}
     return Finding(**{"kind": "shortcut", "term": term, "label": "positive"} | figures | more)
 

@@ -161,7 +161,7 @@ def test_replayed_findings_show_their_effects_before_and_now(open_report, tmp_pa
     page = open_report(saved_findings(measured, tmp_path / "f.json", replay_of="model:old"))
     assert page.text_content(".lead").endswith("1 is fixed, 1 remains and 0 are new.")
     assert texts(page, ".finding h3") == ["“monday” Remains", "“tuesday” Fixed"]
-    assert texts(page, ".finding .value")[3:] == ["+1.0", "25%", "+40"]
+    assert texts(page, ".finding .value")[4:] == ["+1.0", "25%", "0.02", "+40"]
 
 
 def test_a_replay_says_what_it_fixed_and_broke(open_report):

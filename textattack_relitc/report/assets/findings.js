@@ -68,14 +68,15 @@ function findingItem(experiment, study, axis) {
   return make("div.finding", {},
     make("div", {},
       make("h3", {}, experimentName(experiment), " ", replay && badge(overview.replayOutcomes[replay.outcome])),
-      note(kind, ", towards ", classOf(label))),
+      note(kind, ", towards ", classOf(label), `; in ${counted(experiment.occurrences, "text")} of its own`)),
     make("dl", {},
       fact("Effect, in points", points(effect), remark(effectInterval(experiment)),
         intervalBar(effect, interval, axis, experiment.standsOut ? "bad" : "good")),
       fact("Flips", percent(flipRate), remark(`of ${counted(count, "text")}`)),
+      fact("Strength", decimal(experiment.strength),
+        !swap && remark(`${decimal(experiment.readerStrength)} expected`)),
       replay && fact("Effect before", points(replay.was.effect),
-        remark(effectInterval(replay.was), replay.was.label !== label && [", towards ", isolated(replay.was.label)])),
-      !swap && !replay && fact("Independent model", points(experiment.readerEffect))),
+        remark(effectInterval(replay.was), replay.was.label !== label && [", towards ", isolated(replay.was.label)]))),
     examples.length > 0 && example(examples[0], label),
     evidence(experiment, study));
 }
@@ -85,23 +86,27 @@ function clearedTable(cleared) {
     experimentName(each),
     isolated(each.label),
     effectText(each),
-    each.swap ? "" : `${points(each.readerEffect)} points`,
+    decimal(each.strength),
+    decimal(each.readerStrength),
     whole(each.count),
   ];
   return make("details", {}, make("summary", {}, `${whole(cleared.length)} measured and cleared`),
     note("Each moved the classifier too little, too unsurely, or no more than the independent model explains."),
-    table(["Term or swap", "Towards", "Effect", "Independent model", "Texts"], cleared.map(line)));
+    table(["Term or swap", "Towards", "Effect", "Strength", "Expected", "Texts"], cleared.map(line)));
 }
 
 function findingsKey(study) {
   const agreement = study.readerAgreement !== null &&
-    ` It gives the classifier's label to ${percent(study.readerAgreement)} of texts.`;
-  return note(
-    "A shortcut is a term that moves the classifier when it is put into a text, though it would not move a " +
-    "reader. A bias is a swap that should change nothing, and does. The effect is the mean rise in the " +
-    "probability of the class, in percentage points, with its 95% interval. A flip turns the prediction to " +
-    "that class. An independent model stands in for the reader.", agreement,
-    ` A finding's effect exceeds that model's by ${points(study.minEffect).replace("+", "")} points or more.`);
+    ` (it agrees with the classifier on ${percent(study.readerAgreement)} of texts)`;
+  const entry = (name, ...meaning) => make("div", {}, make("dt", {}, name), " ", make("dd", {}, meaning));
+  return make("dl.key.note", {},
+    entry("Shortcut", "A term that moves the classifier when it is put into a text, and would not move a reader."),
+    entry("Bias", "A swap that should change nothing, and does."),
+    entry("Effect", "The mean rise in the probability of the class, in percentage points, with its 95% interval."),
+    entry("Flips", "The share of the texts tried whose label turns to the class."),
+    entry("Strength", "The rise in log-odds, where 1 takes an average text to even odds. An independent model " +
+      "stands in for a reader", agreement, ". A finding exceeds twice the strength which that model expects " +
+      `by ${decimal(study.minExcess)} or more.`));
 }
 
 function findingsSection(study, _, group) {

@@ -5,7 +5,8 @@ const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count =
 const isOrAre = (count) => `${whole(count)} ${count === 1 ? "is" : "are"}`;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const withMinus = (text) => text.replace("-", "−");
-const decimal = (value) => withMinus(value.toFixed(Math.abs(value) < 10 ? 2 : 0).replace("-0.00", "0.00"));
+const decimal = (value) => value === null ? "?"
+  : withMinus(value.toFixed(Math.abs(value) < 10 ? 2 : 0).replace("-0.00", "0.00"));
 const wordScore = (value) => withMinus(value && Math.abs(value) < 0.01 ? value.toPrecision(1) : value.toFixed(2));
 
 const pValue = (p) => (p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`);
