@@ -6,24 +6,27 @@ const EDGE_PUNCTUATION = /^\p{P}+|\p{P}+$/gu;
 const SWAP_SEPARATOR = "\u001f"; // never in a swap's words, whose control characters are escaped
 const wordsIn = (text) =>
   text.split(/\s+/).map((word) => word.replace(EDGE_PUNCTUATION, "") || word).filter(Boolean);
-const knownSwaps = new Map();
+const sides = [], sidesByText = new Map();
 
-/** One object for each pair of old and new. A word on both sides was not itself edited. */
-function swapOf(old, written) {
-  const key = old + SWAP_SEPARATOR + written;
-  if (!knownSwaps.has(key)) {
-    const before = wordsIn(old), after = wordsIn(written);
-    const takenOut = before.filter((word) => !after.includes(word));
-    const putIn = after.filter((word) => !before.includes(word));
-    knownSwaps.set(key, { key, old, written, takenOut, putIn });
+/** One object for each text that an edit took out or put in, so that it is cut into words once. */
+function sideOf(text) {
+  let side = sidesByText.get(text);
+  if (!side) {
+    side = { text, words: wordsIn(text), number: sides.length };
+    sides.push(side);
+    sidesByText.set(text, side);
   }
-  return knownSwaps.get(key);
+  return side;
 }
 
-function readEntry([textKey, number, id, label, gold, outcome, succeeded, sides, metrics], place) {
+// A word on both sides of a swap was not itself edited.
+const takesOut = ({ old, written }, word) => old.words.includes(word) && !written.words.includes(word);
+const putsIn = ({ old, written }, word) => written.words.includes(word) && !old.words.includes(word);
+
+function readEntry([textKey, number, id, label, gold, outcome, succeeded, edits, metrics], place) {
   const swaps = [];
-  for (let at = 0; at < sides.length; at += 2) {
-    if (sides[at] !== sides[at + 1]) swaps.push(swapOf(sides[at], sides[at + 1]));
+  for (let at = 0; at < edits.length; at += 2) {
+    if (edits[at] !== edits[at + 1]) swaps.push({ old: sideOf(edits[at]), written: sideOf(edits[at + 1]) });
   }
   return { place, textKey, number, id, label, gold, outcome, succeeded, swaps, metrics, ref: String(number) };
 }

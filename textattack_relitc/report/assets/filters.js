@@ -3,8 +3,7 @@
 const PAGE_SIZE = 50;
 const FLIPS = ["convincing", "hole", "succeeded"];
 
-const editsWord = (row, word) =>
-  row.swaps.some((swap) => swap.takenOut.includes(word) || swap.putIn.includes(word));
+const editsWord = (row, word) => row.swaps.some((swap) => takesOut(swap, word) || putsIn(swap, word));
 
 /** "succeeded" takes in the flips that are told apart as convincing or as holes. */
 const hasOutcome = (row, key) =>
@@ -37,12 +36,14 @@ const subsetNamed = (key) => (Object.hasOwn(SUBSETS, key) ? SUBSETS[key] : undef
 /** For each filter that is set, the test that a row must pass. */
 function filterTests(run, someView) {
   const phrase = someView.contains.toLowerCase();
+  const swaps = someView.swap.map((key) => key.split(SWAP_SEPARATOR));
   const tests = {
     class: (row) => row.label === someView.class,
     outcome: (row) => hasOutcome(row, someView.outcome),
     only: (row) => subsetNamed(someView.only)?.holds(row, run),
     word: (row) => someView.word.every((word) => editsWord(row, word)),
-    swap: (row) => someView.swap.every((key) => row.swaps.some((swap) => swap.key === key)),
+    swap: (row) => swaps.every(([old, written]) =>
+      row.swaps.some((swap) => swap.old.text === old && swap.written.text === written)),
     contains: (row) => run.searchable(row).includes(phrase),
   };
   return Object.entries(tests).filter(([key]) => someView[key].length);

@@ -3,54 +3,76 @@
 
 const FIRST_ENTRIES = 6, MORE_ENTRIES = 25, CLASSES_NAMED = 2;
 
-/** For each key, the rows that have it. `eachKey` calls back with every key of one swap. */
-function rowsByKey(rows, eachKey) {
-  const found = new Map();
+/** For each key, the number of rows that have it. `eachKey` calls back with every key of one swap. */
+function countsByKey(rows, eachKey) {
+  const counts = new Map();
   for (const row of rows) {
+    const seen = [];
     const add = (key) => {
-      const own = found.get(key);
-      if (!own) found.set(key, [row]);
-      else if (own.at(-1) !== row) own.push(row);
+      if (seen.includes(key)) return;
+      seen.push(key);
+      counts.set(key, (counts.get(key) ?? 0) + 1);
     };
     for (const swap of row.swaps) eachKey(swap, add);
   }
-  return found;
+  return counts;
+}
+
+/** The `length` commonest of a list's entries, each as its filter's value and its rows. */
+function commonest({ eachKey, valueOf }, rows, length, picked) {
+  const counts = countsByKey(rows, eachKey);
+  const least = Int32Array.from(counts.values()).sort().at(-length) ?? 0;
+  const isPicked = (key) => picked.length > 0 && picked.includes(valueOf(key));
+  const keys = [];
+  counts.forEach((count, key) => count >= least && keys.push(key));
+  keys.sort((a, b) => counts.get(b) - counts.get(a) || isPicked(b) - isPicked(a));
+  const rowsByKey = new Map(keys.slice(0, length).map((key) => [key, new Set()]));
+  for (const row of rows) {
+    const add = (key) => rowsByKey.get(key)?.add(row);
+    for (const swap of row.swaps) eachKey(swap, add);
+  }
+  return { total: counts.size, entries: [...rowsByKey].map(([key, own]) => [valueOf(key), [...own]]) };
 }
 
 function classCounts(rows) {
   const counts = new Map();
   for (const { label } of rows) if (label !== null) counts.set(label, (counts.get(label) ?? 0) + 1);
-  const commonest = [...counts].sort((a, b) => b[1] - a[1]);
-  const named = commonest.slice(0, CLASSES_NAMED)
+  const ranked = [...counts].sort((a, b) => b[1] - a[1]);
+  const named = ranked.slice(0, CLASSES_NAMED)
     .map(([label, count]) => [isolated(label), counts.size > 1 && ` ${whole(count)}`]);
   return joinedBy(", ", [...named, counts.size > CLASSES_NAMED && `${counts.size - CLASSES_NAMED} more`]);
 }
 
-const rowsThatEdit = (side) => (word, rows) =>
-  whole(rows.filter((row) => row.swaps.some((swap) => swap[side].includes(word))).length);
+const rowsThatEdit = (edits) => (word, rows) =>
+  whole(rows.filter((row) => row.swaps.some((swap) => edits(swap, word))).length);
 
 const LISTS = {
   words: {
     title: "Words edited most often",
     filter: "word",
-    eachKey: (swap, add) => { swap.takenOut.forEach(add); swap.putIn.forEach(add); },
+    eachKey: (swap, add) => {
+      for (const word of swap.old.words) if (takesOut(swap, word)) add(word);
+      for (const word of swap.written.words) if (putsIn(swap, word)) add(word);
+    },
+    valueOf: (word) => word,
     name: isolated,
-    columns: { "Taken out": rowsThatEdit("takenOut"), "Put in": rowsThatEdit("putIn") },
+    columns: { "Taken out": rowsThatEdit(takesOut), "Put in": rowsThatEdit(putsIn) },
   },
   swaps: {
     title: "Commonest swaps",
     filter: "swap",
-    eachKey: (swap, add) => add(swap.key),
+    // A large run has very many different swaps, and numbers are far quicker to count than strings.
+    eachKey: (swap, add) => add(swap.old.number * sides.length + swap.written.number),
+    valueOf: (key) => sides[Math.floor(key / sides.length)].text + SWAP_SEPARATOR + sides[key % sides.length].text,
     name: pickedSwap,
     columns: { "Class before": (_, rows) => classCounts(rows) },
   },
 };
 
 function rankedList(id, matching) {
-  const { title, filter, eachKey, name, columns } = LISTS[id], picked = view[filter];
-  const ranked = [...rowsByKey(matching, eachKey)].sort(([a, rowsA], [b, rowsB]) =>
-    rowsB.length - rowsA.length || picked.includes(b) - picked.includes(a));
+  const { title, filter, name, columns } = LISTS[id], picked = view[filter];
   const length = Math.max(FIRST_ENTRIES, parseInt(view[id], 10) || 0);
+  const { total, entries } = commonest(LISTS[id], matching, length, picked);
   const headings = [capitalised(filter), ...Object.keys(columns), "Rows"];
   const line = ([key, rows]) => [
     make("button.link", {
@@ -69,10 +91,10 @@ function rankedList(id, matching) {
   }, words);
   return make("div.panel.ranking", { id },
     make("h3", { tabindex: -1, "data-focus": id }, title),
-    ranked.length ? table(headings, ranked.slice(0, length).map(line)) : note("None of these rows has an edit."),
-    ranked.length > FIRST_ENTRIES && make("p.toolbar.note", {},
-      make("span", {}, `${whole(Math.min(length, ranked.length))} of ${whole(ranked.length)}`),
-      length < ranked.length && resize("Show more", length + Math.max(MORE_ENTRIES, length)),
+    total ? table(headings, entries.map(line)) : note("None of these rows has an edit."),
+    total > FIRST_ENTRIES && make("p.toolbar.note", {},
+      make("span", {}, `${whole(entries.length)} of ${whole(total)}`),
+      length < total && resize("Show more", length + Math.max(MORE_ENTRIES, length)),
       length > FIRST_ENTRIES && resize("Show fewer", FIRST_ENTRIES)));
 }
 

@@ -16,7 +16,7 @@ from textattack_relitc.report.contents.figures import figures, replay_figures
 from textattack_relitc.report.contents.outcomes import outcomes_of
 from textattack_relitc.report.contents.values import MALFORMED, model_of, refusal, to_json
 
-TEXT_BUDGET = 40_000_000  # bytes of texts and word scores in one page; more would open slowly
+TEXT_BUDGET = 30_000_000  # bytes of texts and word scores in one page; more would open slowly
 
 _TASK_NAMES = {"counterfactual": "counterfactuals", "explanation": "audit"}
 
