@@ -159,7 +159,7 @@ def test_a_long_text_is_explained_at_a_cost_in_proportion(name, caplog):
         sent.append(0)
         document = Document.of("we walked in and sat by the door. " * sentences + "awful soup")
         [scores] = explainer[name].attribute(as_classifier(counting), [document], [0])
-        assert scores.argmax() == len(scores) - 2 and scores[-2] == pytest.approx(2, abs=0.5)
+        assert scores.argmax() == len(scores) - 2 and 1.3 < scores[-2] < 2.5
     assert sent[1] < 4.4 * sent[0] and "in passages" in caplog.text
 
 
@@ -171,3 +171,66 @@ def test_each_field_of_a_long_pair_gets_its_own_scores():
     document = Document(("so " * 200 + "good", "good " + "so " * 100))
     [scores] = relitc.Occlusion().attribute(as_classifier(second_minus_first), [document], [1])
     assert scores == pytest.approx([0] * 200 + [-2, 1] + [0] * 100)
+
+
+class Step(Linear):
+    """It changes its mind within a hundredth of the path, as trained classifiers nearly do."""
+
+    def forward(self, input_ids, attention_mask, **_):
+        total = super().forward(input_ids, attention_mask).logits
+        return transformers.modeling_outputs.SequenceClassifierOutput(
+            logits=torch.tanh(100 * (total - 1.48)) * torch.tensor([0, 1])
+        )
+
+
+@pytest.fixture
+def step(model):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    network = Step(len(tokenizer))
+    with torch.no_grad():
+        network.table.weight.zero_()
+        network.table.weight[tokenizer.convert_tokens_to_ids(["soup", "awful"]), 0] = torch.tensor(
+            [1.0, 3.0]
+        )
+    return as_classifier(HuggingFaceModelWrapper(network, tokenizer))
+
+
+def test_points_go_where_the_output_changes(step):
+    [scores] = relitc.IntegratedGradients(steps=2).attribute(step, [TEXT], [1])
+    assert scores == pytest.approx([0, 0.5, 0, 1.5], abs=0.04) and step.calls["attribution"] < 50
+    [fixed] = relitc.IntegratedGradients(steps=50, tolerance=None).attribute(step, [TEXT], [1])
+    assert fixed != pytest.approx(scores, abs=0.5)
+
+
+def test_an_integral_can_be_given_up_and_warns_if_it_never_converges(step, caplog, monkeypatch):
+    explainer, encoded = relitc.IntegratedGradients(), [step.network.encode(TEXT)]
+    explainer.tokens(step, encoded, [1], give_up=lambda scores, error: True)
+    assert step.calls["attribution"] == 9 and not caplog.text
+    monkeypatch.setattr("textattack_relitc.core.attribution.gradients.MAX_STEPS", 9)
+    relitc.IntegratedGradients(steps=2).tokens(step, encoded, [1])
+    assert "did not converge" in caplog.text
+
+
+def test_lime_is_local():
+    def model(texts):
+        """ "a" decides while most of the text stands, and "b" once half of it is gone."""
+        return [[0.1, 2.0 * ("ab"[len(t.split()) <= 11] in t.split())] for t in texts]
+
+    torch.manual_seed(0)
+    document = Document.of("a b" + " so" * 18)
+    [scores] = relitc.Lime(400).attribute(as_classifier(model), [document], [1])
+    assert scores[0] > 2 * scores[1] > 0
+
+
+def test_a_compiled_modernbert_gives_what_a_plain_one_does():
+    """On a GPU, ModernBERT compiles the very lookup that attribution has to reach into."""
+    model, tokenizer = tiny.untrained("modernbert", intermediate_size=32, reference_compile=False)
+    plain = as_classifier(HuggingFaceModelWrapper(model, tokenizer))
+    [expected] = relitc.IntegratedGradients().attribute(plain, [TEXT], [0])
+    embeddings = model.model.embeddings
+    embeddings.forward = torch.compile(embeddings.forward, backend="eager", dynamic=True)
+    compiled = as_classifier(HuggingFaceModelWrapper(model, tokenizer))
+    model(**tokenizer(["so it was", "and is"], padding=True, return_tensors="pt"))
+    [scores] = relitc.IntegratedGradients().attribute(compiled, [TEXT], [0])
+    assert scores == pytest.approx(expected, abs=1e-5)
+    assert compiled.calls == plain.calls

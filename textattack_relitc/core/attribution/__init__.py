@@ -18,6 +18,7 @@ from textattack_relitc.core.errors import check_choice
 from textattack_relitc.core.models.classifier import Classifier
 
 __all__ = [
+    "AUDIT_GRADIENTS",
     "PAPER_GRADIENTS",
     "Explainer",
     "ExplainerChoice",
@@ -47,6 +48,7 @@ _BY_NAME: dict[str, Callable[[], Explainer]] = {
     "lime": Lime,
 }
 
+AUDIT_GRADIENTS = IntegratedGradients(steps=13, rough_steps=5)
 PAPER_GRADIENTS = IntegratedGradients("probability", "max", steps=50, tolerance=None)
 
 

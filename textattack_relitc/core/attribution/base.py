@@ -16,7 +16,11 @@ Scores = NDArray[np.float64]
 
 
 class Explainer(ABC):
-    """Gives each word of a text a score for how much it speaks for a label."""
+    """Gives each word of a text a score for how much it speaks for a label.
+
+    Subclass it and write `attribute`. Set `random` if two calls can differ, so that an audit
+    measures that noise, and `needs_gradients` if it differentiates the classifier.
+    """
 
     needs_gradients: ClassVar[bool] = False
     random: ClassVar[bool] = False
@@ -25,7 +29,16 @@ class Explainer(ABC):
     def attribute(
         self, classifier: Classifier, documents: Sequence[Document], labels: Sequence[int]
     ) -> list[Scores]:
-        """For each document, one score for each of its `words`."""
+        """Explain a batch of texts.
+
+        Args:
+            classifier: The model. `classifier.logits(texts)` queries it.
+            documents: The texts. Each has its `text`, and the spans of its `words`.
+            labels: For each text, the index of the class to explain.
+
+        Returns:
+            For each document, an array with one score for each of its words.
+        """
 
     def rough(self) -> "Explainer":
         """A cheaper version that is good enough to screen candidates."""

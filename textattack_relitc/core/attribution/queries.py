@@ -1,14 +1,16 @@
 """Explainers that need only predictions: they ask about the text with words left out."""
 
+import dataclasses
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import captum.attr
 import numpy as np
 import torch
 from captum._utils.models.linear_model import SkLearnRidge
+from captum.attr._core.lime import get_exp_kernel_similarity_function
 
 from textattack_relitc.core.attribution.base import Explainer, Scores
 from textattack_relitc.core.attribution.passages import MOST_WORDS_WHOLE, PASSAGE_WORDS, passages
@@ -16,11 +18,15 @@ from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_count
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.head import log_odds
+from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.text.changes import Change, changed
-from textattack_relitc.core.text.document import Document
+from textattack_relitc.core.text.document import Document, ModelInput
 
 Forward = Callable[[torch.Tensor], torch.Tensor]
 _A_PASS = 32
+_REMEMBERED = 1024
+_KERNEL_WIDTH = 0.25  # in cosine distance, as Ribeiro et al. (2016) have it for texts
+_ROUGH_LIME = 50  # samples
 
 
 class QueryExplainer(Explainer):
@@ -51,12 +57,17 @@ class QueryExplainer(Explainer):
     def _scores(
         self, classifier: Classifier, document: Document, words: list[int], label: int
     ) -> Scores:
+        known: Memory[ModelInput, torch.Tensor] = Memory(_REMEMBERED)  # samples repeat
+
         def forward(present: torch.Tensor) -> torch.Tensor:
             gone = [
                 [Change(word, "") for word, kept in zip(words, row, strict=True) if not kept]
                 for row in present.tolist()
             ]
             inputs = [changed(document, changes).model_input for changes in gone]
+            return torch.stack(known.recall(inputs, ask))
+
+        def ask(inputs: list[ModelInput]) -> torch.Tensor:
             logits = classifier.logits(inputs)
             classifier.calls["attribution"] += len(inputs)
             return log_odds(logits, label).float()
@@ -81,7 +92,11 @@ class Occlusion(QueryExplainer):
 
 @dataclass(frozen=True)
 class Shap(QueryExplainer):
-    """Shapley values, estimated from `samples` random orders of the words."""
+    """Shapley values, estimated from random orders in which the words are put in.
+
+    Args:
+        samples: The number of orders. Each costs a query for every word.
+    """
 
     samples: int = 8
     random: ClassVar[bool] = True
@@ -96,7 +111,11 @@ class Shap(QueryExplainer):
 
 @dataclass(frozen=True)
 class Lime(QueryExplainer):
-    """A ridge regression on `samples` random subsets of the words."""
+    """A ridge regression on random subsets of the words, in which those near the text count most.
+
+    Args:
+        samples: The number of subsets. Each costs a query.
+    """
 
     samples: int = 200
     random: ClassVar[bool] = True
@@ -104,6 +123,16 @@ class Lime(QueryExplainer):
     def __post_init__(self) -> None:
         check_count("samples", self.samples, least=2)
 
+    def rough(self) -> Explainer:
+        return dataclasses.replace(self, samples=min(self.samples, _ROUGH_LIME))
+
     def solve(self, forward: Forward, present: torch.Tensor) -> torch.Tensor:
-        method = captum.attr.Lime(forward, SkLearnRidge(alpha=1.0))
+        nearness = get_exp_kernel_similarity_function("cosine", _KERNEL_WIDTH)
+        method = captum.attr.Lime(forward, SkLearnRidge(alpha=1.0), nearness, _subset)
         return method.attribute(present, n_samples=self.samples, perturbations_per_eval=_A_PASS)
+
+
+def _subset(present: torch.Tensor, **_: Any) -> torch.Tensor:
+    """Of any size but 0 with the same chance. Captum's coin for each word keeps about half."""
+    count = present.shape[1]
+    return (torch.randperm(count) <= torch.randint(count, ())).long()[None]
