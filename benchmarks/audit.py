@@ -1,14 +1,41 @@
-"""Table 3 of Atmakuri et al. (2022), and the time that a success costs."""
+"""Audits of the SST-2 classifier. Results are kept in --work, and a longer run carries on.
+
+best     the default search's shift rate, for each of --attacks
+paper    Table 3 of Atmakuri et al. (2022), in both alignments
+speed    the processor time of a success, against the paper's search on plain Captum
+"""
 
 import argparse
-from collections.abc import Sequence
+import json
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from common import SST2_CLASSIFIER, column, metric, parser_for, print_table, rate, results
+from common import SST2_CLASSIFIER, column, metric, parser_for, print_table, rate
 
 import textattack_relitc as relitc
 from textattack_relitc import Record
 
 KINDS = ("misspelling", "synonym", "inflection", "deletion")
+HEADER = ["Rows", "Label changed", "Semantic change", "Words changed", "Shift rate"]
+
+
+def audited(args: argparse.Namespace, name: str, kind: str, **options: Any) -> Iterator[Record]:
+    """The records of the first rows, with `seconds` in processor time."""
+    path = args.work / f"audit-{kind}-{name}.jsonl"
+    stored = relitc.read_records(path)[: args.rows] if path.exists() else []
+    yield from stored
+    if texts := column(args.data / "sst2" / "validation.csv", rows=args.rows)[len(stored) :]:
+        sources = {"misspellings": args.data / "birkbeck" / "missp.dat", "synonyms": args.synonyms}
+        recipe = getattr(relitc, f"Explanation{kind.title()}")
+        attack = recipe.build(SST2_CLASSIFIER, **sources, **options)
+    for index, text in enumerate(texts, len(stored)):
+        started = time.process_time()
+        record = attack.attack(text).record
+        record.index, record.seconds = index, time.process_time() - started
+        with path.open("a") as file:
+            print(json.dumps(record.to_dict()), file=file)
+        yield record
 
 
 def figures(records: Sequence[Record]) -> list[object]:
@@ -22,41 +49,41 @@ def figures(records: Sequence[Record]) -> list[object]:
     return [len(records), changes / candidates, drift, words and f"{words:.1f}", rate(records)]
 
 
-def table(args: argparse.Namespace) -> None:
-    audit = ["audit", args.data / "sst2" / "validation.csv", "--model", SST2_CLASSIFIER]
-    audit += ["--misspellings", args.data / "birkbeck" / "missp.dat"]
-    rows = []
-    for kind in (*KINDS, "combined"):
-        ways = [("best", "word"), ("paper", "word"), ("paper", "position")]
-        for search, alignment in ways[:1] if kind == "combined" else ways:
-            headline = search == "best" and kind in ("misspelling", "combined")
-            flags = ["--attack", kind, "--search", search, "--alignment", alignment]
-            output = args.work / f"audit-{kind}-{search}-{alignment}.jsonl"
-            records = results(output, 100 if headline else args.rows, *audit, *flags)
-            rows.append([kind, search, alignment, *figures(records)])
-    measures = ["Rows", "Label changed", "Semantic change", "Words changed", "Success"]
-    print_table(["Attack", "Search", "Alignment", *measures], rows)
+def best(args: argparse.Namespace) -> None:
+    rows = [[kind, *figures(list(audited(args, "best", kind)))] for kind in args.attacks]
+    print_table(["Attack", *HEADER], rows)
+
+
+def paper(args: argparse.Namespace) -> None:
+    rows = [
+        [kind, way, *figures(list(audited(args, way, kind, search="paper", alignment=way)))]
+        for kind in args.attacks
+        for way in ("word", "position")
+    ]
+    print_table(["Attack", "Alignment", *HEADER], rows)
 
 
 def speed(args: argparse.Namespace) -> None:
-    """`best` against the paper's search on plain 50-step calls, pooled over the four attacks."""
-    texts = column(args.data / "sst2" / "validation.csv", rows=args.rows)
+    """The two searches take each row in turn, so that a busy machine slows both alike."""
     plain = relitc.IntegratedGradients(steps=50, tolerance=None, rough_steps=None)
-    corpus = args.data / "birkbeck" / "missp.dat"
     rows = []
-    for search, explainer in (("best", None), ("paper", plain)):
-        options = {"search": search, "explainer": explainer, "misspellings": corpus}
-        records = [
-            r for k in KINDS for r in relitc.audit(SST2_CLASSIFIER, texts, attack=k, **options)
-        ]
-        seconds, successes = sum(r.seconds for r in records), sum(r.succeeded for r in records)
-        rows.append([search, len(records), successes, seconds / max(1, successes)])
-    print_table(["Search", "Attacks", "Successes", "Seconds a success"], rows)
+    for kind in args.attacks:
+        ours = audited(args, "best", kind)
+        theirs = audited(args, "plain", kind, search="paper", explainer=plain)
+        runs = zip(*zip(ours, theirs, strict=True), strict=True)
+        for search, records in zip(("best", "paper, plain Captum"), runs, strict=True):
+            seconds, successes = sum(r.seconds for r in records), sum(r.succeeded for r in records)
+            each = seconds / successes if successes else None
+            rows.append([kind, search, len(records), successes, seconds / len(records), each])
+    print_table(["Attack", "Search", "Rows", "Successes", "Seconds a row", "A success"], rows)
 
 
 if __name__ == "__main__":
     parser = parser_for(__doc__)
-    parser.add_argument("what", choices=("table", "speed"))
-    parser.add_argument("--rows", type=int, default=30)
+    parser.add_argument("what", choices=("best", "paper", "speed"))
+    parser.add_argument("--rows", type=int, default=100)
+    parser.add_argument("--attacks", nargs="+", choices=(*KINDS, "combined"), default=KINDS)
+    parser.add_argument("--synonyms", default="masked-lm")
     arguments = parser.parse_args()
-    (table if arguments.what == "table" else speed)(arguments)
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    {"best": best, "paper": paper, "speed": speed}[arguments.what](arguments)

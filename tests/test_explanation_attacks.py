@@ -8,7 +8,8 @@ from textattack.shared import AttackedText
 
 import textattack_relitc as relitc
 from textattack_relitc.core.attribution import shift
-from textattack_relitc.core.lexicon import synonyms
+from textattack_relitc.core.lexicon import guards
+from textattack_relitc.core.lexicon.sense import SenseCheck
 from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.classifiers import as_classifier
@@ -29,7 +30,8 @@ def steady(text, spans, label):
 @pytest.mark.parametrize("search", ["best", "paper"])
 @pytest.mark.parametrize("attack", ATTACKS)
 def test_each_attack_reports_a_true_edit(model, small_audit, attack, search, monkeypatch):
-    monkeypatch.setattr(synonyms, "opposites", lambda *_: set())  # a tiny model knows none
+    # A tiny model knows no senses.
+    monkeypatch.setattr(SenseCheck, "accepted", lambda self, text, word, offers, _: list(offers))
     options = small_audit | {"attack": attack, "search": search}
     [record] = relitc.audit(model, TEXT, explainer=fickle, **options)
     assert record.succeeded, record.reason
@@ -177,3 +179,109 @@ def test_a_protected_word_is_found_in_a_script_without_spaces():
     free = relitc.ProtectedWords(["iphone", "餐厅"])._get_modifiable_indices(text)
     left = " ".join(text.words[index] for index in sorted(free))
     assert "iPhones" in left and left.count("iPhone") == 1 and "餐厅" not in left
+
+
+def tried(text, attack, **options):
+    """The texts that an audit explains, though none moves the explanation."""
+    seen = []
+
+    def spy(text, spans, label):
+        seen.append(text)
+        return [1.0] * len(spans)
+
+    relitc.audit(tiny.count_words, text, attack=attack, explainer=spy, **options)
+    return set(seen) - {text}
+
+
+@pytest.mark.parametrize(
+    "old, new, keeps",
+    [
+        ("old", "oldest", False),
+        ("better", "good", False),
+        ("can", "could", False),
+        ("might", "", False),
+        ("very", "", False),
+        ("Not", "Nit", False),
+        ("isn’t", "isn’y", False),
+        ("dont", "donr", False),
+        ("now", "not", False),
+        ("two", "twp", False),
+        ("1990s", "", False),
+        ("might", "mihgt", True),
+        ("walked", "walks", True),
+        ("old", "aged", True),
+        ("note", "notes", True),
+        ("the", "", True),
+    ],
+)
+def test_guards(old, new, keeps):
+    assert guards.keeps_meaning(old, new) is keeps
+
+
+@pytest.mark.parametrize("attack", ["misspelling", "inflection"])
+def test_guards_bind_the_papers_search_only_when_asked(small_audit, attack):
+    fixed = {"never", "two", "ugly"} if attack == "inflection" else {"never", "two"}
+    options = small_audit | {"min_similarity": 0, "max_changed": 1}
+
+    def touches(**more):
+        texts = tried("never two ugly actors", attack, **options | more)
+        assert texts
+        return any(fixed - set(text.split()) for text in texts)
+
+    assert not touches() and not touches(search="paper", guards=True)
+    assert touches(search="paper") and touches(guards=False)
+
+
+def test_the_papers_search_has_none_of_our_filters(model, small_audit, tmp_path):
+    (tmp_path / "missp.dat").write_text("$because\nbkz\n")
+    options = small_audit | {"misspellings": tmp_path / "missp.dat", "min_similarity": None}
+    paper = options | {"search": "paper"}
+    assert tried("because", "misspelling", **paper) == {"bkz"}
+    assert "bkz" not in tried("because", "misspelling", **paper, recognisable=True)
+    assert tried("zorbing", "inflection", **paper)
+    assert not tried("zorbing", "inflection", **paper, dictionary=True)
+    assert not tried("because", "misspelling", **paper | {"min_similarity": 1})
+    [record] = relitc.audit(model, TEXT, explainer=fickle, **paper)
+    assert "threshold=-1" in record.signature and 0 < record.metrics["similarity"] < 1
+
+
+def test_the_search_goes_as_deep_as_max_changed_allows():
+    text = " ".join(["table"] * 20)
+
+    def patient(edited, spans, label):
+        changed = 20 - edited.split().count("table")
+        return [np.cos(changed / 15), np.sin(changed / 15)] + [0] * 18
+
+    options = {"explainer": patient, "misspellings": "qwerty", "min_similarity": 0, "width": 1}
+    [record] = relitc.audit(tiny.count_words, text, max_changed=0.9, **options)
+    assert record.metrics["words_changed"] == 16
+
+
+@pytest.mark.parametrize("listed, is_real", [("from", True), ("from\nfomr", False)])
+def test_a_misspelling_that_is_a_word_is_a_last_resort_and_marked(tmp_path, listed, is_real):
+    (tmp_path / "missp.dat").write_text(f"$form\n{listed}\n")
+    [record] = relitc.audit(
+        tiny.count_words,
+        "a form",
+        explainer=lambda text, spans, label: [1, 1 if text == "a form" else -9],
+        misspellings=tmp_path / "missp.dat",
+        min_similarity=0,
+    )
+    assert record.edited == ("a from" if is_real else "a fomr")
+    assert record.edits[0].get("real_word", False) is is_real
+    assert record.metrics["real_word_misspellings"] == is_real
+
+
+@pytest.mark.parametrize("place", [0, 150, 299])
+def test_similarity_sees_an_edit_anywhere_in_a_long_text(editor, place):
+    words = ("we walked in and the soup was warm today . " * 30).split()
+    edited = [*words[:place], "miserable", *words[place + 1 :]]
+    constraint = relitc.SentenceSimilarity(model=editor)
+    original, texts = AttackedText(" ".join(words)), [" ".join(edited), " ".join(words)]
+    changed, same = constraint.similarities(list(map(AttackedText, texts)), original)
+    assert constraint.encoder.max_seq_length < 100 and 0.5 < changed < 0.99999 and same == 1
+
+
+def test_an_unknown_option_is_named(model):
+    with pytest.raises(relitc.InputError, match="Did you mean 'max_changed'"):
+        relitc.ExplanationDeletion.build(model, max_change=0.5)

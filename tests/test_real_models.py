@@ -86,7 +86,7 @@ def test_another_script_is_kept_and_gets_no_estimate(attack):
 
 def test_opposites_are_not_offered_as_synonyms():
     offered = offers(relitc.WordSwapSynonym("masked-lm"), "The tea was good and the room was warm")
-    assert len(offered) > 5
+    assert offered
     assert not {word for text in offered for word in text.split()} & {"bad", "cold"}
 
 

@@ -5,6 +5,7 @@ import hashlib
 import http.server
 import pickle
 import threading
+import zipfile
 from collections import defaultdict
 
 import nltk
@@ -14,7 +15,7 @@ from textattack.shared import AttackedText
 from textattack.shared.utils import GLOBAL_OBJECTS, install
 
 import textattack_relitc as relitc
-from textattack_relitc.core.lexicon import inflections, misspellings, synonyms
+from textattack_relitc.core.lexicon import inflections, misspellings, wordnet
 
 CORPUS = "$because\nbecuase\nbecos\nbkz\n$in_fact\ninfact\n"
 
@@ -86,8 +87,7 @@ def host_cache(tmp_path, monkeypatch):
     GLOBAL_OBJECTS.pop("textattack_counterfitted_GLOVE_embedding", None)
 
 
-def test_counter_fitted_neighbours_are_inflected_to_match(host_cache, editor, monkeypatch):
-    monkeypatch.setattr(synonyms, "opposites", lambda *_: set())  # a tiny model knows none
+def test_counter_fitted_neighbours_are_inflected_to_match(host_cache, editor):
     words = {"actors": [1, 0], "performer": [1, 0.1], "actor": [1, 0.2], "soups": [0, 1]}
     folder = host_cache / "word_embeddings" / "paragramcf"
     folder.mkdir(parents=True)
@@ -96,7 +96,7 @@ def test_counter_fitted_neighbours_are_inflected_to_match(host_cache, editor, mo
     (folder / "wordlist.pickle").write_bytes(pickle.dumps({w: i for i, w in enumerate(words)}))
     for name in ("mse_dist.p", "cos_sim.p"):
         (folder / name).write_bytes(pickle.dumps(defaultdict(dict)))
-    swap = relitc.WordSwapSynonym(masked_lm=editor)
+    swap = relitc.WordSwapSynonym(masked_lm=editor, check_sense=False)
     assert swap.source == "counter-fitted"
     assert offers(swap, "The actors") == {"The performers"}
 
@@ -109,6 +109,45 @@ def test_a_missing_source_warns_and_is_named(
     attack = relitc.ExplanationSynonym.build(model, **small_audit | {"synonyms": source})
     assert f"The {source} synonyms cannot be had" in caplog.text
     assert "source=masked-lm" in attack.signature
+
+
+@pytest.fixture
+def wordnet_zip(tmp_path):
+    """In which "big" has two senses."""
+    first = "00000000 00 a 02 big(a) 0 large 0 000 | in size\n"
+    second = f"{len(first):08} 00 s 02 big 0 boastful 0 000 | in talk\n"
+    files = {"index.adj": f"  a licence\nbig a 2 0 2 0 00000000 {len(first):08}\n"}
+    files["data.adj"] = first + second
+    with zipfile.ZipFile(tmp_path / "wordnet.zip", "w") as archive:
+        for name in (f"{a}.{b}" for a in ("index", "data") for b in ("noun", "verb", "adj", "adv")):
+            archive.writestr(f"wordnet/{name}", files.get(name, ""))
+    return tmp_path / "wordnet.zip"
+
+
+def test_wordnet_comes_from_a_download_a_zip_or_a_folder(server, wordnet_zip, monkeypatch):
+    monkeypatch.setattr(nltk.data, "path", [])
+    address = misspellings.BIRKBECK_URL.replace("missp.dat", "wordnet.zip")
+    monkeypatch.setattr(wordnet, "WORDNET_URL", address)
+    checksum = hashlib.sha256(wordnet_zip.read_bytes()).hexdigest()
+    monkeypatch.setattr(wordnet, "WORDNET_SHA256", checksum)
+    with zipfile.ZipFile(wordnet_zip) as archive:
+        archive.extractall(wordnet_zip.parent)
+    for path in (None, wordnet_zip, wordnet_zip.with_suffix("")):
+        senses = wordnet.load_wordnet(path).senses("big", "ADJ")
+        assert [sense.words for sense in senses] == [["big", "large"], ["big", "boastful"]]
+    with pytest.raises(relitc.InputError, match="Cannot read WordNet.*index.noun"):
+        wordnet.load_wordnet(wordnet_zip.parent)
+
+
+def test_a_synonym_fits_the_sense_of_its_sentence(wordnet_zip):
+    swap = relitc.WordSwapSynonym("masked-lm")
+    assert "a huge error" in offers(swap, "a huge mistake", 2)
+    assert not offers(swap, "The prices are low here", 3) & {
+        f"The prices are {word} here" for word in ("high", "monthly", "lower")
+    }
+    encoder = swap.check.encoder
+    swap = relitc.WordSwapSynonym(wordnet_zip, masked_lm=swap.lm, similarity_model=encoder)
+    assert offers(swap, "They live in a big house", 4) == {"They live in a large house"}
 
 
 @pytest.mark.parametrize(

@@ -4,16 +4,40 @@ import argparse
 
 from textattack_relitc.cli import running
 
+ATTACKS = ("misspelling", "synonym", "inflection", "deletion", "combined")
+OPTIONS = (
+    "search",
+    "guards",
+    "misspellings",
+    "synonyms",
+    "measure",
+    "threshold",
+    "max_changed",
+    "min_similarity",
+)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     running.add_arguments(parser)
     group = parser.add_argument_group("explanation attack")
-    attacks = ("misspelling", "synonym", "inflection", "deletion", "combined")
-    group.add_argument("--attack", choices=attacks, default="misspelling")
+    group.add_argument("--attack", choices=ATTACKS, default="misspelling")
+    group.add_argument(
+        "--alignment", choices=("word", "position"), help="position by position inflates the shift"
+    )
+    add_options(group)
+
+
+def add_options(group: argparse._ArgumentGroup) -> None:
+    """The flags for `OPTIONS`, which `compare` has too."""
     group.add_argument(
         "--search",
         choices=("best", "paper"),
         help="the worst case (default), or the paper's search",
+    )
+    group.add_argument(
+        "--guards",
+        action=argparse.BooleanOptionalAction,
+        help="leave negations, numbers, degrees and modals as they are (on, but for the paper's)",
     )
     group.add_argument(
         "--misspellings",
@@ -22,30 +46,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--synonyms",
-        choices=("counter-fitted", "wordnet", "masked-lm"),
-        help="where they come from",
+        metavar="SOURCE",
+        help="counter-fitted (default), wordnet, masked-lm, or the path of a copy of WordNet",
     )
     measures = ("cosine", "l-infinity", "top-k", "rank-correlation", "rank-biased-overlap")
     group.add_argument("--measure", choices=measures, help="how explanations are compared (cosine)")
     group.add_argument("--threshold", type=float, help="the value of the measure to get past (0.5)")
-    group.add_argument(
-        "--alignment", choices=("word", "position"), help="position by position inflates the shift"
-    )
     group.add_argument("--max-changed", type=float, metavar="SHARE", help="of the words (0.3)")
     group.add_argument(
-        "--min-similarity", type=float, metavar="COSINE", help="to the original text (0.7)"
+        "--min-similarity",
+        type=float,
+        metavar="COSINE",
+        help="to the original text (0.7; none for the paper's search)",
     )
 
 
 def run(args: argparse.Namespace) -> None:
-    own = (
-        "search",
-        "misspellings",
-        "synonyms",
-        "measure",
-        "threshold",
-        "alignment",
-        "max_changed",
-        "min_similarity",
-    )
-    running.run(args, f"explanation-{args.attack}", own)
+    running.run(args, f"explanation-{args.attack}", (*OPTIONS, "alignment"))

@@ -9,9 +9,15 @@ from textattack_relitc.host.texts import document_of, edits_between
 
 
 class MaxWordsEdited(Constraint):
-    """At most `share` of the words change: rounded down, but at least one.
+    """Limits how many words change.
 
     It counts edits. `MaxWordsPerturbed` compares by position, so one deletion counts as many.
+
+    Args:
+        share: The share of the original's words that may change: rounded down, but at least one.
+
+    Raises:
+        InputError: `share` is not between 0 and 1.
     """
 
     def __init__(self, share: float = 0.3) -> None:

@@ -22,7 +22,18 @@ def _as_list(values: str | Iterable[str]) -> list[str]:
 
 
 class ProtectedWords(PreTransformationConstraint):
-    """Protects `words` (or phrases, in any case) and whatever the regular `patterns` match."""
+    """Keeps parts of a text from being edited.
+
+    Args:
+        words: Words or phrases, which are found in any case.
+        patterns: Regular expressions. A word that a match touches is protected.
+
+    Raises:
+        InputError: A pattern is no regular expression.
+
+    Example:
+        `ProtectedWords(["New York"], patterns=[r"@[a-z]+"])`
+    """
 
     def __init__(self, words: str | Iterable[str] = (), patterns: str | Iterable[str] = ()) -> None:
         self.words, self.patterns = _as_list(words), _as_list(patterns)
@@ -52,7 +63,11 @@ class ProtectedWords(PreTransformationConstraint):
 
 
 class EditableFields(PreTransformationConstraint):
-    """Of a pair of texts, lets only the named `fields` be edited."""
+    """Of a pair of texts, lets only some be edited.
+
+    Args:
+        fields: The names of the columns that may change, in any case.
+    """
 
     def __init__(self, fields: str | Iterable[str]) -> None:
         self.fields = _as_list(fields)

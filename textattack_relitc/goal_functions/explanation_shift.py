@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.attribution import (
+    AUDIT_GRADIENTS,
     Explainer,
     ExplainerChoice,
     GradientExplainer,
@@ -24,7 +26,8 @@ from textattack_relitc.host.predictions import Prediction, PredictionGoal
 from textattack_relitc.host.texts import document_of, edits_between
 
 _SUCCESS_BONUS = 10.0  # TextAttack's searches look for a success at the top score
-_NEAR = 0.1  # the best rough shift, if this close to the threshold, is worth a converged look
+_NEAR = 0.05  # the best rough shift, if this close to the threshold, is worth a converged look
+_SLACK = 0.02  # added to an unfinished integral's own estimate of its error
 
 
 class Comparison(NamedTuple):
@@ -37,7 +40,20 @@ class ExplanationShiftGoal(PredictionGoal):
 
     Candidates are screened with a rough version of the explainer, and none succeeds until the
     full one agrees. A random explainer must move by `threshold` on top of its own noise, twice.
-    `alignment="position"` compares token by token, which inflates the shift.
+
+    Args:
+        model_wrapper: The classifier, in any form that `audit` takes.
+        explainer: A name, an `Explainer`, or a function of a text, its words' spans and a label.
+        measure: "cosine", "l-infinity", "top-k", "rank-correlation" or "rank-biased-overlap".
+        threshold: The value of the measure to get past.
+        alignment: "word" follows each word through the edits. "position" compares token by token,
+            which inflates the shift.
+        **options: Those of TextAttack's `GoalFunction`, such as `query_budget`, and those that
+            describe the classifier, such as `labels`.
+
+    Raises:
+        InputError: An option is out of range, or the explainer needs gradients that the
+            classifier does not give.
     """
 
     task = "explanation"
@@ -58,8 +74,10 @@ class ExplanationShiftGoal(PredictionGoal):
             "threshold", threshold, *((-1, 1) if shift.MEASURES[measure].is_similarity else (0, 2))
         )
         super().__init__(model_wrapper, **options)
-        self.explainer = choose_explainer(explainer, self.classifier, IntegratedGradients())
+        self.explainer = choose_explainer(explainer, self.classifier, AUDIT_GRADIENTS)
         self.measure, self.threshold, self.alignment = measure, threshold, alignment
+        # Explanations by (text, kind) that outlast an attack, so that the next one can use them.
+        self.shared: dict[tuple[Document, str], Scores] | None = None
         if alignment == "position":
             if not isinstance(self.explainer, GradientExplainer):
                 raise InputError(
@@ -68,23 +86,29 @@ class ExplanationShiftGoal(PredictionGoal):
             warn_once("Comparing position by position inflates the shift: edits move the tokens.")
 
     def _begin(self) -> str | None:
-        self._explained: dict[tuple[Document, bool], Scores] = {}
+        self._explained = {} if self.shared is None else self.shared
+        self._before = self._explain([self.original], "full")[0]
         self.notes.metrics |= {"measure": self.measure, "candidates": 0, "label_changes": 0}
-        self.notes.scores = self._explain([self.original], rough=False)[0]
-        if self.alignment == "position":
-            self.notes.scores = self._word_scores(self.original)
+        self.notes.scores = self._by_word(self.original, self._before)
         self._bar = shift.MEASURES[self.measure].shift(self.threshold)
         if self.explainer.random:
-            again = self._attribute(self.explainer, [self.original])[0]
-            noise = max(0.0, self._shift(Comparison(self._explained[self.original, False], again)))
+            again = self._explain([self.original], "again")[0]
+            noise = max(0.0, self._shift(Comparison(self._before, again)))
             self.notes.metrics["noise"] = noise
             self._bar += noise
         return None
 
     def relevance(self, document: Document) -> Scores:
         """The word scores of a text, towards the label of the row under attack."""
-        known = self.notes.scores if document == self.original else None
-        return self._word_scores(document) if known is None else known
+        return self._by_word(document, self._explain([document], "full")[0])
+
+    def unmoved(self, result: Prediction) -> Scores:
+        """For each word of the original, what it adds to the likeness of the two explanations."""
+        text = result.attacked_text
+        edited = document_of(text)
+        kind = "full" if (edited, "full") in self._explained else "rough"
+        after = self._followed(text, self._by_word(edited, self._explain([edited], kind)[0]))
+        return np.nan_to_num(after) * self.relevance(self.original)
 
     def screen(self, texts: list[AttackedText]) -> tuple[list[Prediction], bool]:
         """Query the classifier, and explain nothing. Texts that change the label score -1."""
@@ -98,11 +122,11 @@ class ExplanationShiftGoal(PredictionGoal):
     def assess(self, results: Sequence[Prediction]) -> None:
         """Score screened results by their shift, and confirm the most promising as a success."""
         kept = [result for result in results if result.output == self.source]
-        self._explain([document_of(result.attacked_text) for result in kept], rough=True)
-        for result in kept:
-            result.score = self._shift(self._compare(result.attacked_text, rough=True))
+        documents = [document_of(result.attacked_text) for result in kept]
+        for result, scores in zip(kept, self._explain(documents, "rough"), strict=True):
+            result.score = self._shift(self._compare(result.attacked_text, scores))
         for place, result in enumerate(sorted(kept, key=lambda result: -result.score)):
-            if result.score <= self._bar - (0 if place else _NEAR) or self._confirm(result):
+            if result.score <= self._bar - (0 if place else _NEAR) or self.confirm(result):
                 break
 
     def get_results(
@@ -118,51 +142,70 @@ class ExplanationShiftGoal(PredictionGoal):
         if final.output != self.source:
             return
         text = final.attacked_text
-        edited, comparison = document_of(text), self._compare(text, rough=False)
-        scores = (
-            self._word_scores(edited)
-            if self.alignment == "position"
-            else self._explained[edited, False]
-        )
-        edits = edits_between(self.initial_attacked_text, text)
-        self.notes.edited_scores = shift.scores_after(self.original, edits, edited, scores)
+        edited = document_of(text)
+        [scores] = self._explain([edited], "full")
+        self.notes.edited_scores = self._followed(text, self._by_word(edited, scores))
         for name, measure in shift.MEASURES.items():
-            self.notes.metrics[name.replace("-", "_")] = measure.compare(*comparison)
+            self.notes.metrics[name.replace("-", "_")] = measure.compare(
+                *self._compare(text, scores)
+            )
 
-    def _confirm(self, result: Prediction) -> bool:
+    def confirm(self, result: Prediction) -> bool:
+        """Whether a result that keeps the label is a success by the full explainer."""
         text = result.attacked_text
-        result.score = self._shift(self._compare(text, rough=False))
+        edited = document_of(text)
+        result.score = self._shift(self._compare(text, self._unless_hopeless(text)))
         if result.score > self._bar and self.explainer.random:
             # The search picks lucky draws; one that it has not seen decides.
-            del self._explained[document_of(text), False]
-            result.score = self._shift(self._compare(text, rough=False))
+            del self._explained[edited, "full"]
+            result.score = self._shift(self._compare(text, self._explain([edited], "full")[0]))
         if result.score > self._bar:
             result.goal_status, result.score = Status.SUCCEEDED, result.score + _SUCCESS_BONUS
             self._first_success = self._first_success or result
         return bool(result.goal_status == Status.SUCCEEDED)
 
-    def _compare(self, text: AttackedText, rough: bool) -> Comparison:
-        edited = document_of(text)
-        before, after = self._explained[self.original, False], self._explain([edited], rough)[0]
+    def _unless_hopeless(self, text: AttackedText) -> Scores:
+        """The full explanation, or as much of an integral as shows that it cannot succeed."""
+        edited, explainer = document_of(text), self.explainer
+        if type(explainer) is not IntegratedGradients or (edited, "full") in self._explained:
+            return self._explain([edited], "full")[0]
+        encoded, kind = network_of(self.classifier).encode(edited), "full"
+
+        def aligned(tokens: Scores) -> Scores:
+            return tokens if self.alignment == "position" else explainer.pooled(encoded, tokens)
+
+        def give_up(tokens: Scores, error: float) -> bool:
+            nonlocal kind
+            if self._shift(self._compare(text, aligned(tokens))) + error + _SLACK < self._bar:
+                kind = "rough"
+            return kind == "rough"
+
+        [tokens] = explainer.tokens(self.classifier, [encoded], [self.source], give_up)
+        self._explained[edited, kind] = aligned(tokens)
+        return self._explained[edited, kind]
+
+    def _compare(self, text: AttackedText, after: Scores) -> Comparison:
         if self.alignment == "position":
-            return Comparison(*shift.by_position(before, after))
+            return Comparison(*shift.by_position(self._before, after))
+        return Comparison(*shift.by_word(self._before, self._followed(text, after)))
+
+    def _followed(self, text: AttackedText, scores: Scores) -> Scores:
         edits = edits_between(self.initial_attacked_text, text)
-        return Comparison(
-            *shift.by_word(before, shift.scores_after(self.original, edits, edited, after))
-        )
+        return shift.scores_after(self.original, edits, document_of(text), scores)
 
     def _shift(self, comparison: Comparison) -> float:
         measure = shift.MEASURES[self.measure]
         return measure.shift(measure.compare(*comparison))
 
-    def _explain(self, documents: list[Document], rough: bool) -> list[Scores]:
-        explainer = self.explainer.rough() if rough else self.explainer
-        rough = explainer != self.explainer
-        new = [d for d in dict.fromkeys(documents) if (d, rough) not in self._explained]
-        self._explained.update(
-            zip([(d, rough) for d in new], self._attribute(explainer, new), strict=True)
-        )
-        return [self._explained[document, rough] for document in documents]
+    def _explain(self, documents: list[Document], kind: str) -> list[Scores]:
+        """Scores of words or tokens, as aligned: "rough", "full", or full once "again"."""
+        explainer = self.explainer.rough() if kind == "rough" else self.explainer
+        if kind == "rough" and explainer == self.explainer:
+            kind = "full"
+        if new := [d for d in dict.fromkeys(documents) if (d, kind) not in self._explained]:
+            found = self._attribute(explainer, new)
+            self._explained.update(zip([(d, kind) for d in new], found, strict=True))
+        return [self._explained[document, kind] for document in documents]
 
     def _attribute(self, explainer: Explainer, documents: list[Document]) -> list[Scores]:
         labels = [self.source] * len(documents)
@@ -171,8 +214,10 @@ class ExplanationShiftGoal(PredictionGoal):
             return explainer.tokens(self.classifier, encoded, labels)
         return explainer.attribute(self.classifier, documents, labels)
 
-    def _word_scores(self, document: Document) -> Scores:
-        return self.explainer.attribute(self.classifier, [document], [self.source])[0]
+    def _by_word(self, document: Document, scores: Scores) -> Scores:
+        if self.alignment == "position" and isinstance(self.explainer, GradientExplainer):
+            return self.explainer.pooled(network_of(self.classifier).encode(document), scores)
+        return scores
 
     def _accepts(self, result: Prediction) -> bool:
         # By name, since the unlisted labels of a model with no scores share one class.

@@ -1,65 +1,52 @@
 """Searching for edits that move an explanation."""
 
 import itertools
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Iterator
 
 from textattack.goal_function_results import GoalFunctionResultStatus as Status
-from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 from textattack.transformations import WordDeletion
 
 from textattack_relitc.core.counterfactual.masking import by_relevance
 from textattack_relitc.core.errors import InputError, check_choice, check_count
-from textattack_relitc.core.text.alignment import follow, touched_words
-from textattack_relitc.core.text.document import overlapping
-from textattack_relitc.goal_functions.explanation_shift import ExplanationShiftGoal
 from textattack_relitc.host.predictions import Prediction, odds_of
-from textattack_relitc.host.texts import edits_between, host_spans
-from textattack_relitc.search_methods.editable import word_constraints
+from textattack_relitc.search_methods.word_search import WordSearch, in_turns
 from textattack_relitc.transformations.deletion import LeastRelevantDeletion
-
-Item = TypeVar("Item")
 
 _POOL = 3  # candidates queried for each one that is explained
 _A_WORD = 3  # candidates that a word offers before the next word has its turn
-_MOST_WORDS = 512  # past which a text gets no more rounds, so that its cost grows in proportion
+_MOST_ROUNDS = 154  # for the words of any text, so that the cost grows in proportion to its length
 _SPARE_ROUNDS = 3  # beyond one for each word that may change, and two for each further kind
 
 
-def _in_turns(groups: Iterable[Iterable[Item]]) -> list[Item]:
-    return [item for turn in itertools.zip_longest(*groups) for item in turn if item is not None]
-
-
-class GreedyExplanationShift(SearchMethod):
+class GreedyExplanationShift(WordSearch):
     """Edits one word at a time until `ExplanationShiftGoal` is met. Takes any transformation.
 
-    `search="paper"` is section 3.3 of Atmakuri et al. (2022). `search="best"` looks for the worst
-    case: each round it explains the `width` most promising next edits of the best text so far.
+    Args:
+        search: "best" looks for the worst case: it explains the most promising next edits of the
+            text whose explanation has moved furthest. "paper" is section 3.3 of Atmakuri et al.
+            (2022), with one candidate for each word.
+        width: The most candidates that a round of "best" explains.
+        guards: Whether to refuse edits to a negation, a number, a degree or a modal. By default
+            "best" does, and "paper" does not.
+
+    Raises:
+        InputError: An option is out of range.
     """
 
-    def __init__(self, search: str = "best", *, width: int = 6) -> None:
+    def __init__(self, search: str = "best", *, width: int = 6, guards: bool | None = None) -> None:
         check_choice("search", search, ("best", "paper"))
         check_count("width", width)
+        if guards not in (None, True, False):
+            raise InputError(f"guards must be True or False, not {guards!r}.")
         self.search, self.width = search, width
-
-    def check_transformation_compatibility(self, transformation: Any) -> bool:
-        self.kinds = list(getattr(transformation, "transformations", [transformation]))
-        return True
-
-    @property
-    def is_black_box(self) -> bool:
-        return False
+        self.guards = search == "best" if guards is None else bool(guards)
 
     def perform_search(self, initial_result: Prediction) -> Prediction:
-        goal = self.goal_function
-        if not isinstance(goal, ExplanationShiftGoal):
-            raise InputError(
-                f"GreedyExplanationShift needs ExplanationShiftGoal, not {type(goal).__name__}."
-            )
+        goal = self._goal
         scores, words = goal.relevance(goal.original), goal.classifier.words_read(goal.original)
         if self.search == "best":
-            return self._best(initial_result, by_relevance(abs(scores), words))
+            return self._best(initial_result, words)
         deletes = all(isinstance(kind, LeastRelevantDeletion | WordDeletion) for kind in self.kinds)
         return self._paper(initial_result, by_relevance(-abs(scores) if deletes else scores, words))
 
@@ -67,96 +54,74 @@ class GreedyExplanationShift(SearchMethod):
         """One candidate for each word in turn, kept if the label stays."""
         current = initial
         for word in order:
-            candidate = self._allowed(self._edits_of(current.attacked_text, word)[:1], current)
-            results, out_of_budget = self.get_goal_results(candidate)
+            text = current.attacked_text
+            offer = self._edits_of(text, word)[:1]
+            allowed = self.filter_transformations(offer, text, initial.attacked_text)
+            results, out_of_budget = self.get_goal_results(allowed)
             if results and results[0].output == initial.output:
                 current = results[0]
-            if current.goal_status == Status.SUCCEEDED or out_of_budget:
+            if current.goal_status == Status.SUCCEEDED or out_of_budget or self._is_full(current):
                 break
         return current
 
-    def _best(self, initial: Prediction, order: list[int]) -> Prediction:
+    def _best(self, initial: Prediction, words: list[int]) -> Prediction:
         """Extend the text that has moved furthest; when it can go no further, the next best."""
-        goal, best = self.goal_function, initial
-        frontier = {initial: self._next_edits(initial, order)}
+        goal, best = self._goal, initial
         seen: set[str] = set()
-        rounds = (
-            _SPARE_ROUNDS
-            + 2 * (len(self.kinds) - 1)
-            + max(1, int(0.3 * min(len(order), _MOST_WORDS)))
-        )
-        while frontier and rounds:
-            current = max(frontier, key=lambda result: result.score)
-            pool = list(
-                itertools.islice(
-                    (t for t in frontier[current] if t.text not in seen), _POOL * self.width
-                )
-            )
-            if not (pool := self._allowed(pool, current)):
-                del frontier[current]
-                continue
-            seen.update(text.text for text in pool)
+        frontier = {initial: self._next_edits(initial, words, seen)}
+        straight = min(self._most_words(), _MOST_ROUNDS)
+        for done in range(straight + _SPARE_ROUNDS + 2 * (len(self.kinds) - 1)):
+            # Most rows give way on the first descent, so that one is narrow.
+            width = self.width if done >= straight else (self.width + 1) // 2
+            pool: list[AttackedText] = []
+            while frontier and not pool:
+                current = max(frontier, key=lambda result: result.score)
+                if not (pool := list(itertools.islice(frontier[current], _POOL * width))):
+                    del frontier[current]
+            if not pool:
+                break
             results, out_of_budget = goal.screen(pool)
-            kept = [result for result in results if result.output == initial.output]
-            # Attributions add up to the log-odds, so edits that move those most come first.
-            odds = odds_of(current, initial.output)
-            kept.sort(key=lambda result: -abs(odds_of(result, initial.output) - odds))
-            shortlist = kept[: self.width]
+            shortlist = self._promising(results, current, width)
             goal.assess(shortlist)
-            frontier |= {result: self._next_edits(result, order) for result in shortlist}
+            frontier |= {each: self._next_edits(each, words, seen) for each in shortlist}
             best = max([best, *shortlist], key=lambda result: result.score)
-            rounds -= 1
             if best.goal_status == Status.SUCCEEDED or out_of_budget:
                 break
         return best
 
-    def _next_edits(self, result: Prediction, order: list[int]) -> Iterator[AttackedText]:
-        """Lazily: a few edits of each word in `order`, then the rest."""
-        rest = []
-        for word in order:
-            edits = self._edits_of(result.attacked_text, word)
+    def _promising(
+        self, results: list[Prediction], current: Prediction, count: int
+    ) -> list[Prediction]:
+        """Attributions add up to the log-odds, so edits that move those most come first."""
+        label, odds = current.output, odds_of(current, current.output)
+        kept = [result for result in results if result.output == label]
+        waiting = iter(sorted(kept, key=lambda result: -abs(odds_of(result, label) - odds)))
+        chosen: list[Prediction] = []
+        while batch := list(itertools.islice(waiting, count - len(chosen))):
+            texts = [result.attacked_text for result in batch]
+            similar = self._allowed(texts, current.attacked_text, similarity=True)
+            chosen += [result for result in batch if result.attacked_text in similar]
+        return chosen
+
+    def _next_edits(
+        self, result: Prediction, words: list[int], seen: set[str]
+    ) -> Iterator[AttackedText]:
+        """Lazily: a few edits of each word, from the one that has moved least, then the rest."""
+        if self._is_full(result):
+            return
+        text, rest = result.attacked_text, []
+
+        def unseen(edits: list[AttackedText]) -> Iterator[AttackedText]:
+            for edit in edits:
+                if edit.text not in seen and self._allowed([edit], text, similarity=False):
+                    seen.add(edit.text)
+                    yield edit
+
+        for word in by_relevance(self._goal.unmoved(result), words):
+            edits = self._edits_of(text, word)
             rest.append(edits[_A_WORD:])
-            yield from edits[:_A_WORD]
-        yield from _in_turns(rest)
-
-    def _edits_of(self, text: AttackedText, word: int) -> list[AttackedText]:
-        """The edits of a word of the original, if it is still unedited, the kinds taking turns."""
-        goal = self.goal_function
-        edits = edits_between(goal.initial_attacked_text, text)
-        span = follow(goal.original.words[word], edits)
-        if span is None or word in touched_words(goal.original, edits):
-            return []
-        indices = list(overlapping(host_spans(text), span))
-        turn = word % len(self.kinds)
-        offers = [
-            kind(
-                text,
-                pre_transformation_constraints=word_constraints(self),
-                indices_to_modify=indices,
-            )
-            for kind in self.kinds[turn:] + self.kinds[:turn]
-        ]
-        # One of TextAttack's words, such as "well-made", can hold several of ours.
-        original = goal.initial_attacked_text
-        return [
-            new
-            for new in _in_turns(offers)
-            if _is_about(word, goal, edits, edits_between(original, new))
-        ]
-
-    def _allowed(self, texts: list[AttackedText], current: Prediction) -> list[AttackedText]:
-        original = self.goal_function.initial_attacked_text
-        passed = {
-            text.text
-            for text in self.filter_transformations(texts, current.attacked_text, original)
-        }
-        return list({text.text: text for text in texts if text.text in passed}.values())
+            yield from unseen(edits[:_A_WORD])
+        yield from unseen(in_turns(rest))
 
     def extra_repr_keys(self) -> list[str]:
-        return ["search", "width"] if self.search == "best" else ["search"]
-
-
-def _is_about(word: int, goal: ExplanationShiftGoal, before: list[Any], after: list[Any]) -> bool:
-    """Whether the new edit is to `word`, or to no word at all, as an insertion is."""
-    new = touched_words(goal.original, after) - touched_words(goal.original, before)
-    return not new or word in new
+        return ["search", "width", "guards"] if self.search == "best" else ["search", "guards"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.attribution import IntegratedGradients, Scores, choose_explainer
+from textattack_relitc.core.attribution import AUDIT_GRADIENTS, Scores, choose_explainer
 from textattack_relitc.core.counterfactual.masking import by_relevance, count_for
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_range
@@ -21,7 +21,7 @@ class _Relevance:
 
     def __init__(self, model: Any) -> None:
         self.classifier = as_classifier(model)
-        self.explainer = choose_explainer(None, self.classifier, IntegratedGradients())
+        self.explainer = choose_explainer(None, self.classifier, AUDIT_GRADIENTS)
         self._last: dict[Document, Scores] = {}
 
     def relevance(self, document: Document) -> Scores:
@@ -34,10 +34,15 @@ class _Relevance:
 
 
 class LeastRelevantDeletion(WordEdit):
-    """Deletes one of the `share` of the original's words that have the lowest absolute attribution.
+    """Deletes one of the original's words that have the lowest absolute attribution.
 
-    `model` is the classifier, or an `ExplanationShiftGoal`, whose explainer is then used. With no
-    model, as in `textattack augment`, any word may go.
+    Args:
+        model: The classifier, or an `ExplanationShiftGoal`, whose explainer is then used. With no
+            model, as in `textattack augment`, any word may go.
+        share: The share of the words that count as least relevant.
+
+    Raises:
+        InputError: `share` is not between 0 and 1.
     """
 
     def __init__(self, model: Any = None, *, share: float = 0.3) -> None:

@@ -6,8 +6,34 @@ from collections.abc import Iterable, Sequence
 from textattack.shared import AttackedText
 from textattack.transformations import WordSwap
 
+from textattack_relitc.core.text.alignment import follow_all
 from textattack_relitc.core.text.changes import Change, edits_for
-from textattack_relitc.host.texts import document_of, edited_text, words_within
+from textattack_relitc.core.text.document import Document
+from textattack_relitc.host.texts import (
+    document_of,
+    edited_text,
+    edits_between,
+    root_of,
+    words_within,
+)
+
+Place = tuple[Document, int]
+REMEMBERED_PLACES = 1024  # a search asks about each word again for every text that it extends
+
+
+def original_places(text: AttackedText, words: Sequence[int]) -> list[Place]:
+    """Each word in the unedited text, where it has its meaning; a new word in `text` itself."""
+    root, document = root_of(text), document_of(text)
+    original = document_of(root)
+    followed = follow_all(original.words, edits_between(root, text))
+    was = {span: index for index, span in enumerate(followed)}
+
+    def place(word: int) -> Place:
+        index = was.get(document.words[word])
+        is_unedited = index is not None and original.word(index) == document.word(word)
+        return (original, index) if index is not None and is_unedited else (document, word)
+
+    return list(map(place, words))
 
 
 class WordEdit(WordSwap):

@@ -1,25 +1,31 @@
 """English inflections from lemminflect's dictionary."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import lemminflect
 
 from textattack_relitc.core.lexicon.context import substitutes
 from textattack_relitc.core.models.editor import Editor
 from textattack_relitc.core.text.document import Document
+from textattack_relitc.core.text.language import FUNCTION_WORDS
+
+_PARTS = ("NOUN", "VERB", "ADJ", "ADV")
 
 
 def lemmas(word: str) -> dict[str, tuple[str, ...]]:
     """By part of speech; an auxiliary counts as the verb that it also is."""
     found = lemminflect.getAllLemmas(word.lower())
-    return {part: found[part] for part in ("NOUN", "VERB", "ADJ", "ADV") if part in found}
+    return {part: found[part] for part in _PARTS if part in found}
 
 
 def part_of_speech(lm: Editor, document: Document, word: int) -> str | None:
     """Where the dictionary allows several, the words that could stand here vote."""
     parts = list(lemmas(document.word(word)))
-    if len(parts) < 2:
-        return next(iter(parts), None)
+    return next(iter(parts), None) if len(parts) < 2 else _voted(lm, document, word, parts)
+
+
+def _voted(lm: Editor, document: Document, word: int, parts: Sequence[str]) -> str:
     votes: defaultdict[str, float] = defaultdict(float)
     for other, probability in substitutes(lm, document, word, 30, show_original=False).items():
         for part in (theirs := lemmas(other)):
@@ -39,6 +45,18 @@ def other_forms(word: str, part: str) -> list[str]:
             form for _, form in _forms(word, part) if form != word.lower() and form.isalpha()
         )
     )
+
+
+def guessed_forms(lm: Editor, document: Document, word: int) -> list[str]:
+    """For a word that the dictionary lacks, the forms that lemminflect's rules make of it."""
+    written = document.word(word).lower()
+    if not written.isalpha() or written in FUNCTION_WORDS:
+        return []
+    part = _voted(lm, document, word, _PARTS)
+    guesses = lemminflect.getAllLemmasOOV(written, part).get(part, ())
+    tables = [lemminflect.getAllInflectionsOOV(lemma, part) for lemma in guesses]
+    forms = (form for table in tables for own in table.values() for form in own)
+    return list(dict.fromkeys(form for form in forms if form != written and form.isalpha()))
 
 
 def inflected_like(candidate: str, word: str, part: str) -> str | None:

@@ -4,11 +4,11 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-import pooch
 from rapidfuzz.distance import DamerauLevenshtein
 
-from textattack_relitc.core.environment import cache_folder, offline, warn_once
+from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, first_line
+from textattack_relitc.core.lexicon.downloads import download
 
 BIRKBECK_URL = "https://titan.dcs.bbk.ac.uk/~ROGER/missp.dat"
 BIRKBECK_SHA256 = "ed7d8c91961a1201632351943571e77af2011cdf45d24304c4d7cad6cf77ea15"
@@ -29,11 +29,11 @@ _NEIGHBOURS = {
 _LONGEST_WORD = 64  # letters; a word has slips in proportion to its length, each as long as itself
 
 
-def slips(word: str) -> list[str]:
-    """The word with one letter, not the first, swapped for a key next to it."""
+def slips(word: str, keep_first: bool = True) -> list[str]:
+    """The word with one letter swapped for a key next to it."""
     return [
         word[:i] + key + word[i + 1 :]
-        for i in range(1, len(word))
+        for i in range(int(keep_first), len(word))
         for key in _NEIGHBOURS.get(word[i], ())
     ]
 
@@ -56,7 +56,7 @@ class Misspellings:
         word = word.lower().replace("’", "'")
         if not word.replace("'", "").isalpha() or len(word) > _LONGEST_WORD:
             return []  # a number, a link or a tag is never cut into
-        for found in (self.known.get(word, []), slips(word)):
+        for found in (self.known.get(word, []), slips(word, recognisable_only)):
             if usable := [
                 m for m in found if m != word and (not recognisable_only or recognisable(word, m))
             ]:
@@ -99,8 +99,8 @@ def load_misspellings(choice: str | Path | None) -> Misspellings:
     """From a file; by default Birkbeck's, downloaded once. With "qwerty", or failing that, none."""
     if choice is None:
         try:
-            choice = _download()
-        except (OSError, ValueError) as error:  # pooch raises ValueError for a wrong checksum
+            choice = download(BIRKBECK_URL, BIRKBECK_SHA256)
+        except OSError as error:
             warn_once(
                 f"The Birkbeck misspellings cannot be had ({first_line(error):.100}), so only "
                 f"keyboard slips are used. Download {BIRKBECK_URL} and give it as "
@@ -108,17 +108,4 @@ def load_misspellings(choice: str | Path | None) -> Misspellings:
             )
     return (
         Misspellings("qwerty", {}) if choice in (None, "qwerty") else read_corpus(Path(str(choice)))
-    )
-
-
-def _download() -> Path:
-    def refuse(*_: object) -> None:
-        raise OSError("TEXTATTACK_RELITC_OFFLINE is set")
-
-    pooch.get_logger().setLevel("WARNING")
-    downloader = refuse if offline() else pooch.HTTPDownloader(timeout=20)
-    return Path(
-        pooch.retrieve(
-            BIRKBECK_URL, BIRKBECK_SHA256, "missp.dat", cache_folder(), downloader=downloader
-        )
     )

@@ -1,0 +1,105 @@
+"""Whether a word can stand for another in one sentence.
+
+Three models are asked. A sentence encoder says how alike the two words are, a masked language
+model how well the new one fits the place, and an NLI model whether the phrase with either word
+entails the phrase with the other.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from textattack_relitc.core.backends.compute import half_precision, in_batches
+from textattack_relitc.core.backends.kernels import fast_linear
+from textattack_relitc.core.backends.positions import near_positions_only
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.models.head import log_odds
+from textattack_relitc.core.models.memory import Memory
+from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, short_name
+from textattack_relitc.core.text.document import Document
+from textattack_relitc.core.text.sentences import as_written
+
+ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-small"
+
+# A logistic regression for whether people accept a substitute, fitted to SWORDS' development set.
+_INTERCEPT, _LIKENESS, _FIT, _ENTAILMENT = -2.8, 5.1, 0.18, 0.23
+WORST_FIT = -16.0  # the log-probability of a word that is rarer, or has several tokens
+_LEAST_ENTAILMENT, _MOST_ENTAILMENT = 2.0, 6.0  # in log-odds
+_PHRASE_WORDS = 4  # on each side
+_MOST_CHECKED = 4  # substitutes of one word that are put to the NLI model
+
+
+class SenseCheck(torch.nn.Module):
+    def __init__(self, encoder: Any, entailment_model: str) -> None:
+        super().__init__()
+        self.encoder, self.name = encoder, short_name(entailment_model)
+        self.model, self.tokenizer = load_pretrained(entailment_model, "text classifier")
+        columns = {label.lower(): column for column, label in self.model.config.id2label.items()}
+        if "entailment" not in columns:
+            raise InputError(
+                f"{entailment_model} is no NLI model: its labels are {', '.join(columns)}."
+            )
+        self._column = columns["entailment"]
+        self.model.to(encoder.device)
+        self._vectors: Memory[str, Any] = Memory(20_000)
+
+    def likeness(self, lemma: str, others: Sequence[str]) -> list[float]:
+        own, *vectors = self._vectors.recall([lemma, *others], self._encode)
+        return [float(own @ vector) for vector in vectors]
+
+    def accepted(
+        self,
+        document: Document,
+        word: int,
+        evidence: Mapping[str, tuple[float, float]],
+        least_odds: float,
+    ) -> list[str]:
+        """The substitutes that pass, the best first. `evidence` has each one's likeness and fit."""
+        odds = {
+            new: _INTERCEPT + _LIKENESS * likeness + _FIT * max(fit, WORST_FIT)
+            for new, (likeness, fit) in evidence.items()
+        }
+        entailment = dict.fromkeys(sorted(odds, key=lambda new: -odds[new]), _MOST_ENTAILMENT)
+
+        def total(new: str) -> float:
+            return odds[new] + _ENTAILMENT * entailment[new]
+
+        def passes(new: str) -> bool:
+            return entailment[new] > _LEAST_ENTAILMENT and total(new) > least_odds
+
+        left = list(filter(passes, entailment))[:_MOST_CHECKED]
+        original = _phrase(document, word, document.word(word))
+        for direction in (1, -1):  # the second is asked only of those that pass the first
+            pairs = [[original, _phrase(document, word, new)][::direction] for new in left]
+            for new, value in zip(left, in_batches(self._entailment, pairs, 16), strict=True):
+                entailment[new] = min(entailment[new], value)
+            left = list(filter(passes, left))
+        return sorted(left, key=lambda new: -total(new))
+
+    def _encode(self, words: list[str]) -> Any:
+        with torch.no_grad(), fast_linear(self.encoder.device, rough=True):
+            found = self.encoder.encode(words, normalize_embeddings=True, show_progress_bar=False)
+        return np.asarray(found)
+
+    def _entailment(self, pairs: list[list[str]]) -> list[float]:
+        device = self.model.device
+        inputs = self.tokenizer(
+            *map(list, zip(*pairs, strict=True)),
+            padding=True,
+            truncation=True,
+            max_length=max_tokens(self.model, self.tokenizer),
+            return_tensors="pt",
+        ).to(device)
+        near = near_positions_only(self.model, inputs.input_ids.shape[1])
+        with torch.no_grad(), near, half_precision(device), fast_linear(device, rough=True):
+            return log_odds(self.model(**inputs).logits.float().cpu(), self._column).tolist()
+
+
+def _phrase(document: Document, word: int, new: str) -> str:
+    """The few words around a place, in its own field, with `new` in it."""
+    start, end = document.words[word]
+    near = document.words[max(0, word - _PHRASE_WORDS) : word + _PHRASE_WORDS + 1]
+    near = [span for span in near if document.field_at(span[0]) == document.field_at(start)]
+    return as_written(document.text[near[0][0] : start] + new + document.text[end : near[-1][1]])
