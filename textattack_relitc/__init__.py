@@ -23,7 +23,7 @@ _RECIPES = {
 
 _EXPORTS = {
     "api.attacks": "explain audit",
-    "api.comparison": "compare",
+    "api.comparison": "compare Comparison",
     "api.fitting": "fit_editor",
     "attack_recipes.relitc": "Relitc RelitcBetti2023",
     "attack_recipes.explanation": "ExplanationMisspelling ExplanationSynonym ExplanationInflection "

@@ -1,0 +1,1 @@
+"""Comparing explainers: their faithfulness, paired tests, and the table that results."""

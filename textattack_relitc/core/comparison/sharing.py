@@ -1,0 +1,25 @@
+"""A classifier that is asked about each text once, however many explainers need the answer."""
+
+from collections.abc import Sequence
+
+import torch
+
+from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.models.memory import Memory
+from textattack_relitc.core.text.document import ModelInput
+
+_REMEMBERED = 20_000
+
+
+class SharedClassifier(Classifier):
+    def __init__(self, classifier: Classifier) -> None:
+        vars(self).update(vars(classifier))
+        self.forget()
+
+    def forget(self) -> None:
+        self._memory: Memory[ModelInput, torch.Tensor] = Memory(_REMEMBERED)
+
+    def logits(self, inputs: Sequence[ModelInput], rough: bool = False) -> torch.Tensor:
+        if self.one_by_one or not inputs:
+            return super().logits(inputs)
+        return torch.stack(self._memory.recall(inputs, super().logits))
