@@ -25,11 +25,18 @@ _EXPORTS = {
     "api.attacks": "explain audit",
     "api.comparison": "compare Comparison",
     "api.fitting": "fit_editor",
+    "api.replaying": "replay",
+    "api.scoring": "score",
+    "core.scoring.scores": "Scores",
+    "api.shortcuts": "shortcuts",
+    "report.notebook": "Records",
+    "report.findings": "Findings read_findings",
+    "core.results.findings": "Finding",
     "attack_recipes.relitc": "Relitc RelitcBetti2023",
     "attack_recipes.explanation": "ExplanationMisspelling ExplanationSynonym ExplanationInflection "
     "ExplanationDeletion ExplanationCombined",
     "attack_recipes.augmenters": "MisspellingAugmenter SynonymAugmenter "
-    "InflectionAugmenter DeletionAugmenter",
+    "InflectionAugmenter DeletionAugmenter CounterfactualAugmenter",
     "goal_functions.counterfactual": "CounterfactualGoal",
     "goal_functions.explanation_shift": "ExplanationShiftGoal",
     "search_methods.relitc_search": "RelitcSearch",
@@ -51,7 +58,7 @@ _EXPORTS = {
     "core.counterfactual.interfaces": "Proposer Reader EditRequest Candidate",
     "core.counterfactual.proposers.instruction": "InstructionProposer",
     "core.counterfactual.settings": "SearchSettings",
-    "core.errors": "InputError RunError",
+    "core.errors": "InputError RunError RequirementError",
     "core.results.records": "Record read_records",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -10,6 +10,7 @@ from typing import Any
 from textattack_relitc.core.environment import DEFAULT_SEED
 from textattack_relitc.core.errors import InputError, first_line
 from textattack_relitc.core.models.checkpoint import Checkpoint
+from textattack_relitc.runs.carried import Carried
 from textattack_relitc.runs.rows import Row, select
 from textattack_relitc.runs.tables import FORMATS, Table
 
@@ -94,12 +95,6 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--seed", type=at_least(0), default=DEFAULT_SEED)
     group.add_argument("--explainer", choices=EXPLAINERS, help="how words are scored")
     group.add_argument(
-        "--max-texts-sent",
-        type=at_least(1),
-        metavar="N",
-        help="most texts that a row of explain or audit sends to the classifier, for any purpose",
-    )
-    group.add_argument(
         "--workers", type=at_least(1), metavar="N", help="spread the work over N Ray workers"
     )
     group.add_argument(
@@ -115,18 +110,39 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_require(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.add_argument(
+        "--require",
+        action="append",
+        default=[],
+        metavar="CONDITION",
+        help=f"end with status 3 unless this holds, as in '{example}'; may be repeated",
+    )
+
+
+def given(args: argparse.Namespace, names: Sequence[str]) -> dict[str, Any]:
+    """Those of the flags that were set, so that the defaults stay with the Python function."""
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
 def options_of(args: argparse.Namespace, names: Sequence[str]) -> dict[str, Any]:
     shared = (*MODEL_OPTIONS, "seed", "explainer", "max_texts_sent")
-    given = {name: getattr(args, name) for name in (*shared, *names)}
-    return {name: value for name, value in given.items() if value is not None} | dict(args.option)
+    return given(args, (*shared, *names)) | dict(args.option)
 
 
-def open_data(args: argparse.Namespace) -> tuple[Iterator[Row], int, list[str]]:
+def open_data(
+    args: argparse.Namespace, carried: Carried | None = None
+) -> tuple[Iterator[Row], int, list[str]]:
     """The chosen rows, how many they are, and their columns."""
     if len(args.text_column) > 2:
         raise InputError("Give --text-column once, or twice for pairs.")
     table = Table(
-        args.data, args.text_column, kind=args.format, encoding=args.encoding, split=args.split
+        args.data,
+        args.text_column,
+        kind=args.format,
+        encoding=args.encoding,
+        split=args.split,
+        carried=carried,
     )
     rows = select(table, table.total, args.limit, args.sample, args.seed)
     return rows, min(table.total, args.limit or args.sample or table.total), table.columns

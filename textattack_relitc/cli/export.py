@@ -1,16 +1,20 @@
-"""Write the edited texts with their new labels, as a training file."""
+"""Write counterfactuals, or texts that mend a finding, with their labels as a training file."""
 
 import argparse
 import itertools
+from typing import Any
 
-from textattack_relitc.cli import files
+from textattack_relitc.cli import arguments, files
 from textattack_relitc.core.environment import log
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.results.findings import holds_findings
 from textattack_relitc.core.text.display import spreadsheet_safe
 from textattack_relitc.report import exports
+from textattack_relitc.report.findings import read_findings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("results", nargs="+", metavar="OUT.jsonl")
+    parser.add_argument("results", nargs="+", metavar="OUT.jsonl|findings.json")
     files.add_output(parser, "train.jsonl or train.csv")
     parser.add_argument(
         "--with-originals", action="store_true", help="put each original before its edits"
@@ -21,15 +25,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="only edits with this estimate of `convincing` or more; 0.5 leaves out the holes",
     )
+    parser.add_argument(
+        "--term", action="append", default=[], help="of findings, only those of this term"
+    )
+    parser.add_argument(
+        "--rows",
+        type=arguments.at_least(1),
+        metavar="N",
+        help="for each shortcut (as many as texts were studied)",
+    )
+
+
+def _rows(args: argparse.Namespace) -> list[dict[str, Any]]:
+    findings = list(filter(holds_findings, args.results))
+    others = [path for path in args.results if path not in findings]
+    if (args.term or args.rows) and not findings:
+        raise InputError("--term and --rows are for findings, and no file has any.")
+    if args.min_convincing is not None and not others:
+        raise InputError("--min-convincing picks among counterfactuals, and no file has any.")
+    rows = [
+        row
+        for path in findings
+        for row in read_findings(path).training_rows(
+            args.term, rows=args.rows, with_originals=args.with_originals
+        )
+    ]
+    if others:
+        records = itertools.chain(*files.read_runs(others).values())
+        rows += exports.training_rows(records, args.with_originals, args.min_convincing)
+    return rows
 
 
 def run(args: argparse.Namespace) -> None:
     files.check(args, (".jsonl", ".csv"))
-    rows = exports.training_rows(
-        itertools.chain(*files.read_runs(args.results).values()),
-        args.with_originals,
-        args.min_convincing,
-    )
+    rows = _rows(args)
     as_csv = args.output.suffix.lower() == ".csv"
     cells = [cell for row in rows for cell in row.values() if isinstance(cell, str)]
     if as_csv and (guarded := sum(spreadsheet_safe(cell) != cell for cell in cells)):

@@ -1,7 +1,6 @@
 """Reading results files and writing what is made of them, for `report`, `export` and `score`."""
 
 import argparse
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results.records import Record, read_records
 from textattack_relitc.core.results.summary import Summary
+from textattack_relitc.core.results.writing import write_whole
 from textattack_relitc.runs.output import check_output
 
 
@@ -17,14 +17,16 @@ def add_output(parser: argparse.ArgumentParser, about: str, required: bool = Tru
     parser.add_argument("--overwrite", action="store_true", help="replace the output")
 
 
-def check(args: argparse.Namespace, suffixes: Sequence[str]) -> None:
+def check(
+    args: argparse.Namespace, suffixes: Sequence[str], inputs: list[str] | None = None
+) -> None:
     if args.output.suffix.lower() not in suffixes:
         raise InputError(f"The output's name must end in {' or '.join(suffixes)}: {args.output}")
-    check_output(args.output, args.overwrite, inputs=args.results)
+    check_output(args.output, args.overwrite, inputs=args.results if inputs is None else inputs)
 
 
 def read_runs(paths: Sequence[str]) -> dict[str, list[Record]]:
-    """By file name, or by path if two have the same name."""
+    """By file name, or by path if two have the same name. Of several, each record names its run."""
     names = [Path(path).name for path in paths]
     runs = {
         name if names.count(name) == 1 else path: read_records(path)
@@ -33,17 +35,12 @@ def read_runs(paths: Sequence[str]) -> dict[str, list[Record]]:
     if empty := [name for name, records in runs.items() if not records]:
         raise InputError(f"{empty[0]} has no records.")
     for name, records in runs.items():
+        for record in records if len(runs) > 1 else ():
+            record.extra["run"] = name
         for caution in Summary(records).cautions():
             log.warning("%s: %s", name, caution)
     return runs
 
 
 def write(path: Path, content: str, encoding: str = "utf-8") -> None:
-    """Whole or not at all."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        partial.write_bytes(content.encode(encoding, "backslashreplace"))
-        os.replace(partial, path)
-    finally:
-        partial.unlink(missing_ok=True)
-    print(path)
+    print(write_whole(path, content, encoding))

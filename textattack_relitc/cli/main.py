@@ -5,12 +5,23 @@ import os
 import sys
 from collections.abc import Sequence
 
-from textattack_relitc.cli import attack, audit, compare, explain, export, fit, report, score
+from textattack_relitc.cli import (
+    attack,
+    audit,
+    compare,
+    explain,
+    export,
+    fit,
+    replay,
+    report,
+    score,
+    shortcuts,
+)
 from textattack_relitc.core.environment import VERSION, show_log
-from textattack_relitc.core.errors import InputError, RunError
+from textattack_relitc.core.errors import InputError, RequirementError, RunError
 from textattack_relitc.core.text.display import printable
 
-_COMMANDS = (explain, fit, audit, compare, score, report, export, attack)
+_COMMANDS = (explain, fit, audit, compare, shortcuts, replay, score, report, export, attack)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -29,7 +40,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns 0 if the run finished, 1 if it could not, and 2 for bad usage or input."""
+    """Run a command, and return its exit status.
+
+    That is 0 if the run finished, 1 if it could not, 2 for bad usage or input, and 3 if it
+    finished and a `--require` does not hold.
+    """
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments[:1] == ["attack"]:
         args = argparse.Namespace(run=attack.run, rest=arguments[1:])  # TextAttack parses these
@@ -46,6 +61,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InputError, RunError, OSError) as error:
         print(f"textattack-relitc: error: {printable(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
+    except RequirementError as error:
+        print(f"textattack-relitc: {printable(str(error))}", file=sys.stderr)
+        return 3
     except KeyboardInterrupt:
         print("textattack-relitc: interrupted. Finished work is kept.", file=sys.stderr)
         return 1

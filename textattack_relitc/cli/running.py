@@ -13,7 +13,9 @@ from textattack_relitc.cli import arguments
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError, RunError
 from textattack_relitc.core.results.summary import Summary
+from textattack_relitc.report.progress import stages
 from textattack_relitc.report.terminal import record_text, table
+from textattack_relitc.runs.carried import Carried, check_misclassified
 from textattack_relitc.runs.output import ResultsFile, check_output, check_results_name
 from textattack_relitc.runs.rows import Row, rows_of
 from textattack_relitc.runs.workers import Workers
@@ -25,6 +27,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_data(parser, optional=True)
     parser.add_argument(
         "--text", action="append", help="one text in place of DATA; twice for a pair"
+    )
+    group = parser.add_argument_group("other columns of DATA, for the records")
+    group.add_argument("--id-column", metavar="NAME", help="each row's id")
+    group.add_argument("--label-column", metavar="NAME", help="gold labels, by name or number")
+    group.add_argument(
+        "--keep-column", action="append", default=[], metavar="NAME", help="any other column"
+    )
+    group.add_argument(
+        "--misclassified",
+        action="store_true",
+        help="only the rows whose gold label the classifier misses",
     )
     arguments.add_model(parser)
     group = parser.add_argument_group("output")
@@ -64,6 +77,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--query-budget", type=arguments.at_least(1), metavar="N", help="most queries a row"
     )
     group.add_argument(
+        "--max-texts-sent",
+        type=arguments.at_least(1),
+        metavar="N",
+        help="most texts that a row sends to the classifier, for any purpose",
+    )
+    group.add_argument(
         "--batch-size",
         type=arguments.at_least(1),
         metavar="N",
@@ -75,8 +94,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _input(args: argparse.Namespace) -> tuple[Iterator[Row], int, list[str]]:
     if (args.data is None) == (args.text is None):
         raise InputError("Give either DATA or --text.")
+    carried = Carried.of(args.id_column, args.label_column, args.keep_column)
+    check_misclassified(args.misclassified, args.label_column)
     if args.data is not None:
-        return arguments.open_data(args)
+        return arguments.open_data(args, carried)
+    if carried.names:
+        raise InputError(f"--text has no column {carried.names[0]!r}. Give a table as DATA.")
     if len(args.text) > 2:
         raise InputError("Give --text once, or twice for a pair. For many texts, give a file.")
     rows = rows_of([args.text if len(args.text) == 2 else args.text[0]])
@@ -102,16 +125,26 @@ def run(args: argparse.Namespace, recipe: str, own_options: Sequence[str]) -> No
         output = stack.enter_context(ResultsFile(args.output)) if args.output else None
         workers = stack.enter_context(Workers(args.workers, args.ray_address, args.device))
         from textattack_relitc.runs.attacks import build_attack, run_attack
+        from textattack_relitc.runs.gold import Carrier, chosen_rows
         from textattack_relitc.runs.resuming import resume
 
         options = arguments.options_of(args, [*_OPTIONS, *own_options])
         attack = build_attack(recipe, arguments.model_of(args), columns, args.device, options)
+        if args.label_column is not None:
+            with stages() as advance:
+                classifier = attack.goal_function.classifier
+                chosen = chosen_rows(rows, classifier, args.misclassified, advance)
+            rows, total = iter(chosen), len(chosen)
+        if output and not total and not args.resume:
+            output.clear()
         if output and args.resume:
             summary, retried = resume(output, rows, attack, options | {"recipe": recipe})
         progress = stack.enter_context(_progress(console))
         bar = progress.add_task("Rows", total=total, completed=summary.statuses.total())
-        records = run_attack(attack, itertools.chain(retried.values(), rows), workers, retried)
-        for record in stack.enter_context(contextlib.closing(records)):
+        carrier = Carrier()
+        waiting = carrier.take(itertools.chain(retried.values(), rows))
+        records = run_attack(attack, waiting, workers, retried)
+        for record in map(carrier.restore, stack.enter_context(contextlib.closing(records))):
             if output:
                 output.write(record)
             summary.add(record)

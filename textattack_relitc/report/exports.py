@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from textattack_relitc.core.environment import log
@@ -23,6 +23,8 @@ _PLAIN = (
     "probability",
     "edited_probability",
 )
+# Columns that only some rows have, and that a column of the input must never fill.
+_RESERVED = {"run", "edited", "target", "convincing", "hole", "similarity", "cosine", "noise"}
 
 
 def outcome_of(record: Record) -> dict[str, Any]:
@@ -55,14 +57,39 @@ def to_json_lines(rows: Sequence[dict[str, Any]]) -> str:
 
 
 def flat_rows(records: Iterable[Record]) -> list[dict[str, Any]]:
-    return [
-        outcome_of(record)
-        | _columns(record.text, "text")
-        | _columns(record.edited, "edited")
-        | record.metrics
-        | {"queries": record.queries, "seconds": record.seconds, "signature": record.signature}
-        for record in records
-    ]
+    rows = []
+    for record in records:
+        row = _run(record) | {"index": record.index} | _identity(record) | outcome_of(record)
+        if "gold_label" in record.extra:
+            row["misclassified"] = record.misclassified
+        if replay := record.extra.get("replay"):
+            was = {f"{key}_was": replay["was"][key] for key in ("status", "label", "edited_label")}
+            row |= {"outcome": replay["outcome"]} | was
+        row |= _columns(record.text, "text") | _columns(record.edited, "edited") | record.metrics
+        row |= {"queries": record.queries, "seconds": record.seconds, "signature": record.signature}
+        rows.append(_beside(row, record.extra.get("columns", {}), _RESERVED))
+    return rows
+
+
+def _run(record: Record) -> dict[str, Any]:
+    """A record that was read beside those of other runs knows the name of its own."""
+    return {"run": record.extra["run"]} if "run" in record.extra else {}
+
+
+def _identity(record: Record) -> dict[str, Any]:
+    return {key: record.extra[key] for key in ("id", "gold_label") if key in record.extra}
+
+
+def _beside(
+    row: dict[str, Any], columns: Mapping[str, Any], reserved: Container[str] = ()
+) -> dict[str, Any]:
+    """The row with the input's columns. One whose name is taken is called `source_` and that."""
+    row = dict(row)
+    for name, value in columns.items():
+        while name in row or name in reserved:
+            name = f"source_{name}"
+        row[name] = value
+    return row
 
 
 def training_rows(
@@ -76,14 +103,16 @@ def training_rows(
         successes = _convincing(successes, min_convincing)
     rows = []
     for record, versions in successes:
-        texts = [(record.text, record.label, False)] * originals
+        texts = [(record.text, record.gold_label or record.label, False)] * originals
         for text, label, edited in texts + [
             (v["edited"], v["edited_label"], True) for v in versions
         ]:
             fields = {name or "text": value for name, value in text_fields(text).items()}
-            rows.append(
-                fields | {"label": label, "source_index": record.index, "is_edited": edited}
+            row = fields | {"label": label, "source_index": record.index, "is_edited": edited}
+            row |= {f"source_{key}": value for key, value in _identity(record).items()} | _run(
+                record
             )
+            rows.append(_beside(row, record.extra.get("columns", {})))
     return rows
 
 

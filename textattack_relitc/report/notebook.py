@@ -2,11 +2,20 @@
 
 import html
 from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.results import requirements
 from textattack_relitc.core.results.holes import estimate_note
 from textattack_relitc.core.results.records import Record, text_fields
-from textattack_relitc.core.results.summary import Summary
+from textattack_relitc.core.results.summary import FIGURES, Summary
+from textattack_relitc.core.results.writing import write_whole
 from textattack_relitc.core.text.display import diff_pieces, printable
+from textattack_relitc.report import exports, page
+
+if TYPE_CHECKING:
+    import pandas
 
 _SHOWN = 50
 _TAGS = {
@@ -31,7 +40,11 @@ def _row(record: Record) -> str:
     outcome = f"{record.status}: {record.reason}"
     if record.succeeded:
         outcome = f"{record.edited_label}{estimate_note(record.metrics)}"
-    cells = [record.index, _escaped(record.label or ""), _escaped(outcome), diff]
+    name = record.index if record.id is None else record.id
+    label = (record.label or "") + f" (should be {record.gold_label})" * bool(record.misclassified)
+    if replay := record.extra.get("replay"):
+        outcome = f"{replay['outcome'] or 'not replayed'}; {outcome}"
+    cells = [*map(_escaped, (name, label, outcome)), diff]
     return (
         "<tr>"
         + "".join(f'<td style="text-align:left;white-space:pre-wrap">{c}</td>' for c in cells)
@@ -53,10 +66,76 @@ class ShownRecord(Record):
 
 
 class Records(list[Record]):
-    """What `explain` and `audit` return: a list of records."""
+    """What `explain` and `audit` return: a list of records, which a notebook shows as diffs.
+
+    Args:
+        records: Any records, such as those of `read_records`.
+
+    Example:
+        >>> Records(read_records("results.jsonl")).to_pandas()
+    """
 
     def __init__(self, records: Iterable[Record] = ()) -> None:
         super().__init__(ShownRecord.from_dict(record.to_dict()) for record in records)
+
+    def misclassified(self) -> "Records":
+        """The records whose label is not their gold label.
+
+        Raises:
+            InputError: If the run had no `label_column`.
+        """
+        if self and not any("gold_label" in record.extra for record in self):
+            raise InputError("These records have no gold labels. Run with label_column.")
+        return Records(record for record in self if record.misclassified)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A table with a row for each record: its outcome, texts, metrics and kept columns."""
+        import pandas
+
+        return pandas.DataFrame(exports.flat_rows(self))
+
+    def summary(self) -> dict[str, float]:
+        """The run's figures, such as `flip_rate`, by the names that `require` takes."""
+        return Summary(self).figures()
+
+    def require(self, *conditions: str) -> None:
+        """Check a release gate.
+
+        Args:
+            *conditions: Such as `"flip_rate<=0.2"`, on the figures of `summary`.
+
+        Raises:
+            RequirementError: If a condition does not hold, or the run lacks its figure.
+            InputError: If a condition cannot be read, or names no figure.
+        """
+        requirements.enforce(requirements.parse(conditions, FIGURES), self.summary())
+
+    def save(self, path: str | Path) -> Path:
+        """Write the records, replacing any file of that name.
+
+        Args:
+            path: A `.jsonl` file, which every command reads, or a `.csv` file for a spreadsheet.
+
+        Returns:
+            The file's path.
+
+        Raises:
+            InputError: If the name promises another format.
+        """
+        suffix = Path(path).suffix.lower()
+        if suffix == ".csv":
+            return write_whole(path, exports.to_csv(exports.flat_rows(self)), "utf-8-sig")
+        if suffix not in (".jsonl", ".json"):
+            raise InputError(f"The name must end in .jsonl or .csv: {path}")
+        return write_whole(path, exports.to_json_lines([record.to_dict() for record in self]))
+
+    def report(self, path: str | Path) -> Path:
+        """Write the HTML report, and return its path.
+
+        Raises:
+            InputError: If there are no records.
+        """
+        return write_whole(path, page.render({Path(path).stem: self}))
 
     def _repr_html_(self) -> str:
         figures = "; ".join(f"{label}: {value}" for label, value in Summary(self).rows())

@@ -1,12 +1,14 @@
 """Records and tables for the terminal. Users' text is never read as markup or as escape codes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from rich.table import Table
 from rich.text import Text
 
 from textattack_relitc.core.results.holes import estimate_note
 from textattack_relitc.core.results.records import Record, text_fields
+from textattack_relitc.core.results.records import Text as StoredText
 from textattack_relitc.core.text.display import diff_pieces, printable
 
 # The brackets keep a diff readable where there is no colour.
@@ -19,9 +21,11 @@ def _label(name: str | None, probability: float | None) -> str:
 
 def record_text(record: Record) -> Text:
     shown = Text()
-    shown.append(f"{record.index}  ", "dim").append(
+    shown.append(f"{_row_name(record)}  ", "dim").append(
         _label(record.label, record.probability), "bold"
     )
+    if record.misclassified:
+        shown.append(printable(f" (should be {record.gold_label})"), "red")
     if not record.succeeded:
         shown.append(printable(f" {record.status}: {record.reason}"), "yellow")
     elif record.task == "explanation":
@@ -31,15 +35,38 @@ def record_text(record: Record) -> Text:
     for version in record.extra.get("counterfactuals") or [
         record.metrics | {"edits": record.edits}
     ]:
-        for name, text in text_fields(record.text).items():
-            shown.append("\n   " + (f"{printable(name)}: " if name else ""), "dim")
-            for kind, piece in diff_pieces(
-                text if record.succeeded else _cut(text), version["edits"], name
-            ):
-                form, style = _MARKS[kind]
-                shown.append(form.format(printable(piece)), style)
+        shown += diff_text(record.text, version["edits"], whole=record.edited is not None)
         shown.append(estimate_note(version), "yellow" if version.get("hole") else "dim")
     return shown
+
+
+def replayed_text(record: Record) -> Text:
+    """A replayed record: its outcome, the two models' answers, and the edit."""
+
+    def answers(verdict: Mapping[str, Any]) -> str:
+        sides = (("label", "probability"), ("edited_label", "edited_probability"))
+        return " -> ".join(_label(verdict[a], verdict[b]) for a, b in sides if verdict[a])
+
+    outcome, was = record["replay"]["outcome"], record["replay"]["was"]
+    shown = Text().append(f"{_row_name(record)}  ", "dim")
+    shown.append(outcome, "green" if outcome == "fixed" else "bold yellow")
+    shown.append(f": was {answers(was)}, now {answers(record)}")
+    return shown + diff_text(record.text, record.edits, whole=record.edited is not None)
+
+
+def diff_text(original: StoredText, edits: list[dict[str, Any]], whole: bool = True) -> Text:
+    """An indented line for each field."""
+    shown = Text()
+    for name, text in text_fields(original).items():
+        shown.append("\n   " + (f"{printable(name)}: " if name else ""), "dim")
+        for kind, piece in diff_pieces(text if whole else _cut(text), edits, name):
+            form, style = _MARKS[kind]
+            shown.append(form.format(printable(piece)), style)
+    return shown
+
+
+def _row_name(record: Record) -> str:
+    return printable(f"{record.index}" + ("" if record.id is None else f" ({record.id})"))
 
 
 def _cut(text: str, most: int = 300) -> str:

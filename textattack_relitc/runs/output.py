@@ -153,6 +153,11 @@ class ResultsFile:
                 "The finished rows are kept; --resume carries on."
             ) from error
 
+    def clear(self) -> None:
+        """For a run with no rows, whose file must not keep those of an earlier one."""
+        if self._main.is_file:
+            self._main.path.write_bytes(b"")
+
     def _current(self) -> Iterator[Record]:
         redone = {record.index: record for record in self._journal.read()}
         for record in self._main.read():

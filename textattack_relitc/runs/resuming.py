@@ -11,7 +11,7 @@ from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError, RunError, first_line
 from textattack_relitc.core.models.allowance import Allowance
 from textattack_relitc.core.models.classifier import Classifier
-from textattack_relitc.core.results.records import Record, text_fields
+from textattack_relitc.core.results.records import CARRIED, Record, text_fields
 from textattack_relitc.core.results.signatures import SETTINGS, VERSIONS, differences, parts_of
 from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.core.text.document import Document, ModelInput
@@ -97,6 +97,8 @@ def _row_of(record: Record, row: Row | None) -> Row:
         raise _Mismatch("it has more records than this run has rows")
     if (row.position, row.text) != (record.index, record.text):
         raise _Mismatch(f"it was made from other data; row {row.position} differs")
+    if row.carried != {key: record.extra[key] for key in CARRIED if key in record.extra}:
+        raise _Mismatch(f"the id, gold label or kept columns of row {row.position} differ")
     return row
 
 

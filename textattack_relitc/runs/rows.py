@@ -2,12 +2,13 @@
 
 import itertools
 import random
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results.records import Text
+from textattack_relitc.runs.carried import Carried, class_names, is_missing
 from textattack_relitc.runs.columns import has_columns, is_bookkeeping, listed, own_names
 
 _PAIR = ("text", "text_pair")
@@ -16,6 +17,7 @@ _PAIR = ("text", "text_pair")
 class Row(NamedTuple):
     position: int
     fields: dict[str, str]
+    carried: Mapping[str, Any] = {}  # keys for its record, from the table's other columns
 
     @property
     def text(self) -> Text:
@@ -23,22 +25,74 @@ class Row(NamedTuple):
         return next(iter(self.fields.values())) if len(self.fields) == 1 else self.fields
 
 
-def rows_of(texts: Any) -> list[Row]:
-    """Rows from Python values: a string or a dict, or many strings, tuples or dicts."""
-    if hasattr(texts, "columns") or not isinstance(texts, Iterable):
-        raise InputError(
-            f"Expected texts, not a {type(texts).__name__}. Of a table, pass one column."
-        )
+def rows_of(
+    texts: Any, text_column: str | Sequence[str] = (), carried: Carried | None = None
+) -> list[Row]:
+    """Rows from Python values: a table, a string or a dict, or many strings, tuples or dicts."""
+    wanted = [text_column] if isinstance(text_column, str) else list(text_column)
+    carried = carried or Carried()
+    if len(wanted) > 2:
+        raise InputError("Give one text column, or two for pairs.")
+    if isinstance(getattr(texts, "column_names", None), Mapping):
+        raise InputError(f"Choose a split of the data set: {listed(list(texts))}.")
+    if not isinstance(texts, Iterable):
+        raise InputError(f"Expected texts, not a {type(texts).__name__}.")
+    if hasattr(texts, "column_names") or hasattr(texts, "columns") or wanted or carried.names:
+        return _table_rows(texts, wanted, carried)
     values = [texts] if isinstance(texts, str | Mapping) else texts
-    return [Row(position, _fields(value, position)) for position, value in enumerate(values)]
+    return [
+        value if isinstance(value, Row) else Row(position, _fields(value, position))
+        for position, value in enumerate(values)
+    ]
+
+
+def _table_rows(table: Any, wanted: list[str], carried: Carried) -> list[Row]:
+    """Of a DataFrame, a Hugging Face data set, or dicts. A DataFrame's named index is a column."""
+    rows: Any
+    if hasattr(table, "to_dict") and hasattr(table, "reset_index") and hasattr(table, "columns"):
+        levels = [name for name in table.index.names if name is not None and name not in table]
+        frame = (table.reset_index(levels) if levels else table).rename(columns=str)
+        names = list(frame.columns)
+        rows = (dict(zip(names, cells, strict=True)) for cells in frame.itertuples(False, None))
+    elif hasattr(table, "features") and table.column_names:
+        names, rows = list(table.column_names), table.with_format(None)
+    else:
+        rows = [table] if isinstance(table, Mapping | str) else list(table)
+        if not all(isinstance(row, Mapping) for row in rows):
+            raise InputError(
+                "Columns are read from a pandas DataFrame, a Hugging Face data set or a list of "
+                f"dicts, not from this {type(table).__name__}."
+            )
+        names = list(dict.fromkeys(name for row in rows for name in row))
+    for name in [*wanted, *carried.names]:
+        if not has_columns(names, [name]):
+            raise InputError(f"The table has no column {name!r}. Its columns: {listed(names)}.")
+    if not has_columns(names, wanted):
+        raise InputError(f"Name the column of texts with text_column: one of {listed(names)}.")
+    own = own_names("The table", names, wanted)
+    others = own_names("The table", names, carried.names) if carried.names else {}
+    classes = class_names(table, others.get(carried.label or ""))
+    return [
+        Row(
+            position,
+            _strings({name: row.get(key) for name, key in own.items()}, position),
+            carried.keys({name: row.get(key) for name, key in others.items()}, classes),
+        )
+        for position, row in enumerate(rows)
+    ]
 
 
 def _fields(value: Any, position: int) -> dict[str, str]:
     if isinstance(value, tuple | list) and len(value) == 2:
         value = dict(zip(_PAIR, value, strict=True))
     given = _texts_of(value, position) if isinstance(value, Mapping) else {"text": value}
-    fields = {name: "" if _is_missing(text) else text for name, text in given.items()}
+    return _strings(given, position)
+
+
+def _strings(given: Mapping[str, Any], position: int) -> dict[str, str]:
+    fields = {name: "" if is_missing(text) else text for name, text in given.items()}
     if not fields or not all(isinstance(text, str) for text in fields.values()):
+        value = next(iter(given.values())) if len(given) == 1 else given
         raise InputError(f"Row {position} is neither a string nor a pair of strings: {value!r:.80}")
     return fields
 
@@ -60,15 +114,6 @@ def _texts_of(row: Mapping[Any, Any], position: int) -> dict[str, Any]:
     if len(keys) < len(row):
         warn_once(f"Of each dict, only {' and '.join(map(repr, keys))} is read.")
     return {key: row[key] for key in keys}
-
-
-def _is_missing(value: Any) -> bool:
-    """None, NaN, NaT and pandas' NA are how tables spell an empty cell."""
-    if isinstance(value, str):
-        return False
-    import pandas
-
-    return bool(pandas.api.types.is_scalar(value) and pandas.isna(value))
 
 
 def select(

@@ -12,6 +12,7 @@ from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError, check_choice, first_line
 from textattack_relitc.runs import attack_logs
 from textattack_relitc.runs.archives import PACKED, unpack
+from textattack_relitc.runs.carried import Carried, class_names
 from textattack_relitc.runs.columns import has_columns, is_bookkeeping, own_names
 from textattack_relitc.runs.decoding import encoding_of
 from textattack_relitc.runs.delimited import open_delimited, top_rows
@@ -39,14 +40,30 @@ class Table:
         kind: str | None = None,
         encoding: str | None = None,
         split: str | None = None,
+        carried: Carried | None = None,
     ) -> None:
         self.name = "Standard input" if source == "-" else source
         self.wanted = list(columns)
+        self._carried = Carried()
+        self._classes: Sequence[str] | None = None
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        self._file: tuple[Path, str] | None = None
+        self.columns = list(columns)
         try:
+            if carried and carried.names:
+                kind = kind or ("csv" if source == "-" else None)  # plain lines have no columns
+                if not columns:  # the usual text column must be found before others join it
+                    first: Mapping[str, Any] = next(
+                        iter(self._open(source, kind, encoding, split)()), {}
+                    )
+                    self.columns = list(first)
+                self._carried = carried
+                self.wanted = list(dict.fromkeys([*self.columns, *carried.names]))
             self._read = self._open(source, kind, encoding, split)
             self.total = sum(1 for _ in self)
-        except InputError:
+        except InputError as error:
+            if any(f"has no column {name!r}" in str(error) for name in self._carried.names):
+                raise InputError(str(error).partition(" Name one with")[0]) from error
             raise
         except Exception as error:  # each format's library raises its own
             cause = getattr(error, "strerror", None) or first_line(error)
@@ -59,10 +76,10 @@ class Table:
 
     def __iter__(self) -> Iterator[Row]:
         for position, cells in enumerate(self._read()):
-            yield Row(
-                position,
-                {name: self._as_text(value, name, position) for name, value in cells.items()},
-            )
+            texts = {
+                name: self._as_text(cells[name], name, position) for name in self.columns or cells
+            }
+            yield Row(position, texts, self._carried.keys(cells, self._classes))
 
     def _as_text(self, value: Any, name: str, position: int) -> str:
         if isinstance(value, list | dict | bytes):
@@ -77,7 +94,7 @@ class Table:
     ) -> Callable[[], Cells]:
         if source.startswith("hf:"):
             return self._dataset(source.removeprefix("hf:"), split)
-        path, suffix = self._plain_file(source)
+        path, suffix = self._file = self._file or self._plain_file(source)
         kind = kind or _ALIASES.get(suffix, suffix)
         check_choice(f"format (see --format) of {self.name}:", kind, FORMATS)
         if kind == "parquet":
@@ -155,5 +172,6 @@ class Table:
             check_choice("split", split or next(iter(data)), list(data))
             data = data[split or next(iter(data))]
         columns = own_names(self.name, data.column_names, self.wanted)
+        self._classes = class_names(data, columns.get(self._carried.label or ""))
         data = data.select_columns(list(columns.values()))
         return lambda: ({name: row[key] for name, key in columns.items()} for row in data)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -17,11 +16,6 @@ from textattack_relitc.core.results.writing import write_whole
 FORMAT = 1
 FIGURES = ("findings", "shortcuts", "biases", "max_effect", "max_flip_rate", "effect[TERM]")
 REPLAY_FIGURES = ("fixed", "remains", "new")
-
-
-def priority(excess: float, occurrences: int) -> float:
-    """What findings are ranked by. Of two equal faults, the one in more texts matters more."""
-    return excess * math.log(2 + occurrences)
 
 
 @dataclass(kw_only=True)
@@ -40,7 +34,8 @@ class Finding:
         strength: The mean rise in the log-odds of `label`, where 1 takes an average text to even
             odds. Unlike `effect`, it shows in texts of which the classifier is sure.
         reader_strength: The strength that the independent model expects; 0 for a swap.
-        excess: `strength` less twice `reader_strength`, if that is positive.
+        excess: `strength` less twice `reader_strength`.
+        weight: How widely the texts bear the term out. The rank is by `excess` times this.
         occurrences: The number of texts that have the term of their own.
         examples: The pairs that moved most, with the classifier's answers.
     """
@@ -56,6 +51,7 @@ class Finding:
     strength: float = 0.0
     reader_strength: float = 0.0
     excess: float = 0.0
+    weight: float = 1.0
     p_value: float = 1.0
     stands_out: bool = False
     removal: dict[str, Any] | None = None
@@ -105,7 +101,7 @@ class Findings(list[Finding]):
     """
 
     def __init__(self, measured: Iterable[Finding] = (), study: Study | None = None) -> None:
-        ranked = sorted(measured, key=lambda each: -priority(each.excess, each.occurrences))
+        ranked = sorted(measured, key=lambda each: -each.excess * each.weight)
         super().__init__(each for each in ranked if each.stands_out)
         self.cleared = [each for each in ranked if not each.stands_out]
         self.study = study or Study()

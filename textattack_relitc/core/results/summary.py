@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from textattack_relitc.core.results.records import STATUSES, UNTRIED, Record
+from textattack_relitc.core.results.records import OUTCOMES, STATUSES, UNTRIED, Record
 from textattack_relitc.core.results.signatures import differences
 from textattack_relitc.core.text.display import printable
 
@@ -21,6 +21,13 @@ _MEANS = {
         "Explanation cosine": "cosine",
     },
 }
+_RATES = {"counterfactual": "flip_rate", "explanation": "shift_rate"}
+_MEAN_NAMES = [name for means in _MEANS.values() for name in means.values()]
+FIGURES = (
+    *("rows", *STATUSES, *_RATES.values()),
+    *("hole_rate" if name == "hole" else name for name in _MEAN_NAMES),
+    *("misclassified", "accuracy", *OUTCOMES),
+)
 
 
 class Summary:
@@ -31,6 +38,9 @@ class Summary:
         self.last_error: str | None = None
         self._sums: defaultdict[str, float] = defaultdict(float)
         self._counts: Counter[str] = Counter()
+        self._tasks: Counter[tuple[str, bool]] = Counter()  # by task and success
+        self._mistakes: Counter[bool] = Counter()
+        self._outcomes: Counter[str] = Counter()
         for record in records:
             self.add(record)
 
@@ -42,6 +52,11 @@ class Summary:
             self.last_error = record.reason
         if record.status in UNTRIED:
             return
+        self._tasks[record.task, record.succeeded] += 1
+        if record.misclassified is not None:
+            self._mistakes[record.misclassified] += 1
+        if "replay" in record.extra:
+            self._outcomes[record.extra["replay"]["outcome"]] += 1
         values = {"queries": record.queries, "seconds": record.seconds}
         values |= {
             k: record.metrics[k]
@@ -81,6 +96,23 @@ class Summary:
             )
         return cautions
 
+    def figures(self) -> dict[str, float]:
+        """Those of `FIGURES` that the run has."""
+        figures: dict[str, float] = {"rows": self.statuses.total()}
+        figures |= {status: self.statuses[status] for status in STATUSES}
+        for task, name in _RATES.items():
+            if tried := self._tasks[task, True] + self._tasks[task, False]:
+                figures[name] = self._tasks[task, True] / tried
+        for name in _MEAN_NAMES:
+            if (mean := self.mean(name)) is not None:
+                figures["hole_rate" if name == "hole" else name] = mean
+        if self._mistakes:
+            figures["misclassified"] = self._mistakes[True]
+            figures["accuracy"] = self._mistakes[False] / self._mistakes.total()
+        if self._outcomes:
+            figures |= {outcome: self._outcomes[outcome] for outcome in OUTCOMES}
+        return figures
+
     def rows(self) -> list[tuple[str, int | float]]:
         counts = [
             (s.replace("_", " ").capitalize(), self.statuses[s])
@@ -100,8 +132,16 @@ class Summary:
                 )
             figures["Shift between two seeds, unedited"] = self.mean("noise")
         figures |= {label: self.mean(name) for label, name in _MEANS.get(self.task, {}).items()}
-        figures |= {"Queries a row": self.mean("queries"), "Seconds a row": self.mean("seconds")}
+        if not self._outcomes:  # a replay searches for nothing
+            figures |= {
+                "Queries a row": self.mean("queries"),
+                "Seconds a row": self.mean("seconds"),
+            }
         known = [(label, round(value, 3)) for label, value in figures.items() if value is not None]
+        if self._mistakes:
+            counts.append(("Misclassified", self._mistakes[True]))
+        if self._outcomes:
+            counts += [(outcome.capitalize(), self._outcomes[outcome]) for outcome in OUTCOMES[:3]]
         if len(self.signatures) > 1:
             counts.append(("Warning: mixed versions or settings", len(self.signatures)))
         return [("Rows", self.statuses.total()), *counts, *known]

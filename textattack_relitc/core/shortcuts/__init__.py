@@ -1,0 +1,1 @@
+"""Finding the terms and swaps that move a classifier and would not move a reader."""

@@ -1,0 +1,158 @@
+"""From pairs of texts, without and with a term, to an effect, its interval and its p-value."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.stats
+
+from textattack_relitc.core.results.findings import Finding
+from textattack_relitc.core.results.records import Text
+from textattack_relitc.core.scoring.statistics import estimate
+from textattack_relitc.core.shortcuts.answers import Answers, Array, log_odds
+from textattack_relitc.core.text.alignment import diff
+from textattack_relitc.core.text.document import Document
+
+SIGNIFICANCE = 0.05
+LEAST_PAIRS = 4
+# A term is suspect only for the part of its strength beyond this many times the reader's, since
+# two sound models differ in how much they make of a word.
+READER_MARGIN = 2.0
+_EXAMPLES = 5
+
+
+class Pair(NamedTuple):
+    text: Document
+    edited: Document  # with the term
+    label: str  # that both should have
+    control: Document | None = None  # with neutral words in the term's place
+
+
+@dataclasses.dataclass(frozen=True)
+class Laboratory:
+    """Measures pairs on one classifier. `fields` names the two texts of a pair, if it takes two."""
+
+    answers: Answers
+    fields: Sequence[str]
+    tests: int
+    min_excess: float
+
+    def strengths(self, pairs: Sequence[Pair]) -> Array:
+        """(pairs, classes): the rise in log-odds, over the texts' mean distance from even odds.
+
+        A probability hides what a term does to a text of which the classifier is sure, and the
+        control cancels what any added word does, which is to dilute the rest.
+        """
+        before, control, after = (
+            log_odds(self.answers.probabilities(texts))
+            for texts in zip(*((p.text, p.control or p.text, p.edited) for p in pairs), strict=True)
+        )
+        return (after - control) / np.maximum(1, np.abs(before).mean(0))
+
+    def most_moved(self, pairs: Sequence[Pair]) -> str:
+        return self.answers.classifier.labels[self.strengths(pairs).mean(0).argmax()]
+
+    def measure(self, plan: Finding, pairs: Sequence[Pair]) -> Finding:
+        """`plan`, which names the term, its label and the reader's strength, with its figures."""
+        label = self.answers.classifier.labels.index(plan.label)
+        strengths = self.strengths(pairs)[:, label]
+        excesses = strengths - READER_MARGIN * plan.reader_strength
+        p_value = min(1.0, self.tests * _p_above_zero(excesses))
+        return dataclasses.replace(
+            plan,
+            **self.effect(pairs, label),
+            strength=_rounded(strengths.mean()),
+            excess=_rounded(excesses.mean()),
+            p_value=_rounded(p_value),
+            stands_out=bool(p_value < SIGNIFICANCE and excesses.mean() >= self.min_excess),
+            pairs=[self._stored(pair) for pair in pairs],
+            examples=[],
+        )
+
+    def effect(self, pairs: Sequence[Pair], label: int) -> dict[str, Any]:
+        rise = estimate("effect", self._rises(pairs, label).tolist())
+        low, high = (-1.0, 1.0) if rise.low is None else (rise.low, rise.high)
+        before, after = (self.answers.classes([pair[side] for pair in pairs]) for side in (0, 1))
+        return {
+            "effect": _rounded(rise.mean),
+            "interval": (_rounded(max(-1.0, low)), _rounded(min(1.0, high or 0.0))),
+            "flip_rate": _rounded(((before != label) & (after == label)).mean()),
+            "count": len(pairs),
+        }
+
+    def illustrated(self, finding: Finding) -> Finding:
+        """The finding with its pairs that moved most, each text of which is sent alone."""
+        label = self.answers.classifier.labels.index(finding.label)
+        pairs = list(map(pair_of, finding.pairs))
+        order = np.argsort(-self._rises(pairs, label), kind="stable")[:_EXAMPLES]
+        return dataclasses.replace(
+            finding, examples=[self._example(pairs[i], label) for i in order]
+        )
+
+    def _rises(self, pairs: Sequence[Pair], label: int) -> Array:
+        before, after = (self.answers.probabilities([p[side] for p in pairs]) for side in (0, 1))
+        return (after - before)[:, label]
+
+    def _example(self, pair: Pair, label: int) -> dict[str, Any]:
+        (was, _, before), (now, _, after) = map(self.answers.alone, pair[:2])
+        edits = []
+        for start, end, new in diff(pair.text, pair.edited):
+            index = pair.text.field_at(start)
+            offset, old = pair.text.starts[index], pair.text.text[start:end]
+            field = {"field": self.fields[index]} if len(pair.text.fields) > 1 else {}
+            edits.append(
+                field | {"start": start - offset, "end": end - offset, "old": old, "new": new}
+            )
+        return {
+            "text": text_of(pair.text, self.fields),
+            "edited": text_of(pair.edited, self.fields),
+            "edits": edits,
+            "label": was,
+            "edited_label": now,
+            "before": _rounded(before[label]),
+            "after": _rounded(after[label]),
+        }
+
+    def _stored(self, pair: Pair) -> dict[str, Any]:
+        return {
+            key: text_of(value, self.fields) if isinstance(value, Document) else value
+            for key, value in pair._asdict().items()
+        }
+
+
+def weight(contexts: int, share: float = 1.0) -> float:
+    """Of two terms with one excess, the more suspect is the one that marks its class in many
+    different `contexts`, and of whose texts a larger `share` is of that class. A word that keeps
+    to one phrase, as "new" does in "new card", draws its sense from it, which an insertion loses.
+    """
+    return round(share * math.log(1.5 + contexts), 3)
+
+
+def text_of(document: Document, fields: Sequence[str]) -> Text:
+    own = document.fields
+    return own[0] if len(own) == 1 else dict(zip(fields, own, strict=True))
+
+
+def document_of(text: Text) -> Document:
+    return Document((text,) if isinstance(text, str) else tuple(text.values()))
+
+
+def pair_of(stored: dict[str, Any]) -> Pair:
+    control = document_of(stored["control"]) if stored.get("control") else None
+    return Pair(
+        document_of(stored["text"]), document_of(stored["edited"]), stored["label"], control
+    )
+
+
+def _p_above_zero(values: Array) -> float:
+    """Student's one-sided test that the mean is above zero."""
+    if len(values) < LEAST_PAIRS:
+        return 1.0
+    error = max(values.std(ddof=1) / np.sqrt(len(values)), 1e-9)
+    return float(scipy.stats.t.sf(values.mean() / error, len(values) - 1))
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")

@@ -1,0 +1,123 @@
+"""The whole search for shortcuts and biases."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from textattack_relitc.core.environment import DEFAULT_SEED
+from textattack_relitc.core.errors import check_count, check_range
+from textattack_relitc.core.models.zero_shot import ZeroShot
+from textattack_relitc.core.results.findings import Findings, Study
+from textattack_relitc.core.shortcuts.answers import Answers
+from textattack_relitc.core.shortcuts.candidates import candidates
+from textattack_relitc.core.shortcuts.corpus import Corpus, term_of
+from textattack_relitc.core.shortcuts.experiment import LEAST_PAIRS, Laboratory, text_of
+from textattack_relitc.core.shortcuts.lists import SwapList
+from textattack_relitc.core.shortcuts.reader import IndependentReader
+from textattack_relitc.core.shortcuts.swaps import measure_swaps, plan_swaps
+from textattack_relitc.core.shortcuts.terms import TermStudy
+from textattack_relitc.core.text.document import Document
+
+_POOR_READER = 0.5  # of the way from chance to full agreement
+
+
+@dataclass(frozen=True)
+class ShortcutSettings:
+    """`shortcuts` in the API describes the fields."""
+
+    terms: tuple[str, ...] = ()
+    max_terms: int = 250
+    pairs: int = 48
+    min_excess: float = 0.1
+    seed: int = DEFAULT_SEED
+
+    def __post_init__(self) -> None:
+        check_count("max_terms", self.max_terms, least=0)
+        check_count("pairs", self.pairs, least=LEAST_PAIRS)
+        check_count("seed", self.seed, least=0)
+        check_range("min_excess", self.min_excess, 0, 2)
+
+
+def find_shortcuts(
+    texts: Mapping[Document, str | None],
+    fields: Sequence[str],
+    answers: Answers,
+    encoder: Any,
+    zero_shot: ZeroShot | None,
+    swap_lists: Sequence[SwapList],
+    settings: ShortcutSettings,
+) -> Findings:
+    """`texts` have their gold labels, where known. `fields` names their columns."""
+    corpus, labels = Corpus(list(texts)), answers.classifier.labels
+    answers.probabilities(corpus.documents, "Classifying")
+    predicted = [labels[label] for label in answers.classes(corpus.documents)]
+    truths = [gold or own for gold, own in zip(texts.values(), predicted, strict=True)]
+
+    terms = _terms(corpus, answers, settings)
+    plans = [
+        plan
+        for swaps in swap_lists
+        for plan in plan_swaps(swaps, corpus.documents, truths, settings.pairs, settings.seed)
+    ]
+    # A term's class is chosen on other texts than it is tested on, but a swap's is not.
+    tests = max(1, len(terms) + len(labels) * sum(plan.tests for plan in plans))
+    laboratory = Laboratory(answers, fields, tests, settings.min_excess)
+
+    measured, agreement = measure_swaps(plans, laboratory), None
+    if terms:
+        study, classes = (
+            TermStudy(corpus, answers, truths, settings.seed),
+            np.array(list(map(labels.index, truths))),
+        )
+        reader = IndependentReader(encoder, zero_shot, corpus, classes, labels, answers.progress)
+        shortlist = study.shortlist(study.screen(terms), reader, settings.terms)
+        measured += study.measure(shortlist, laboratory, settings.pairs)
+        agreement = round(reader.agreement(), 3)
+
+    unmeasured = [term for term in settings.terms if all(term != each.term for each in measured)]
+    return Findings(
+        (laboratory.illustrated(each) if each.stands_out else each for each in measured),
+        Study(
+            labels=labels,
+            terms_tried=len(terms),
+            tests=tests,
+            min_excess=settings.min_excess,
+            reader_agreement=agreement,
+            cautions=_cautions(predicted, labels, agreement, unmeasured),
+            texts=tuple(
+                (text_of(text, fields), truth) for text, truth in zip(texts, truths, strict=True)
+            ),
+        ),
+    )
+
+
+def _terms(corpus: Corpus, answers: Answers, settings: ShortcutSettings) -> list[str]:
+    """The user's terms, and the candidates as the texts write them."""
+    named, chance = set(map(term_of, settings.terms)), random.Random(settings.seed)
+    found = candidates(corpus, answers, settings.max_terms, chance) if settings.max_terms else []
+    written = [corpus.spelling(term) for term in found if term not in named]
+    return [*settings.terms, *filter(term_of, written)]
+
+
+def _cautions(
+    predicted: list[str], labels: Sequence[str], agreement: float | None, unmeasured: list[str]
+) -> tuple[str, ...]:
+    cautions, seen = [], set(predicted)
+    if len(seen) == 1:
+        cautions.append(
+            f"The classifier gives every text the label {predicted[0]}, so terms that push "
+            "towards it cannot be found. Give texts of all the classes."
+        )
+    elif agreement is not None and agreement < 1 / len(seen) + _POOR_READER * (1 - 1 / len(seen)):
+        cautions.append(
+            f"The independent model learnt the task poorly (agreement {agreement:.2f}), so some "
+            "findings may be sound evidence. More texts, or a reader_model that suits them, help."
+        )
+    if unmeasured:
+        cautions.append(
+            f"Too few texts of other classes lack {', '.join(map(repr, unmeasured))} to measure it."
+        )
+    return tuple(cautions)

@@ -1,0 +1,193 @@
+"""Findings for the terminal, a notebook, a DataFrame and a training file."""
+
+import html
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from textattack_relitc.core.errors import InputError, check_choice, check_count
+from textattack_relitc.core.results import findings as stored
+from textattack_relitc.core.results.findings import Finding
+from textattack_relitc.core.results.records import text_fields
+from textattack_relitc.core.results.writing import write_whole
+from textattack_relitc.core.text.display import printable
+from textattack_relitc.report import page
+from textattack_relitc.report.terminal import diff_text, table
+
+if TYPE_CHECKING:
+    import pandas
+
+_HEADER = ("", "Term", "Towards", "Effect [95% interval]", "Flips", "Excess", "In texts")
+_FLAT = ("kind", "term", "label", "effect", "flip_rate", "count", "occurrences", "strength")
+_FLAT_TESTS = ("reader_strength", "excess", "p_value", "stands_out")
+_SHOWN = 10
+
+
+class Findings(stored.Findings):
+    """What `shortcuts` returns: a list of `Finding`, the most suspicious first.
+
+    Attributes:
+        cleared: The experiments that do not stand out, among them most swaps.
+        study: The run's `signature`, `labels`, `terms_tried` and `cautions`.
+    """
+
+    def to_pandas(self, *, cleared: bool = False) -> "pandas.DataFrame":
+        """A table with a row for each finding.
+
+        Args:
+            cleared: Whether to add the experiments that do not stand out.
+        """
+        import pandas
+
+        rows = [_flat(each) for each in (self.measured if cleared else self)]
+        return pandas.DataFrame(rows, columns=None if rows else [*_FLAT, *_FLAT_TESTS])
+
+    def training_rows(
+        self,
+        terms: str | Sequence[str] = (),
+        *,
+        rows: int | None = None,
+        with_originals: bool = False,
+    ) -> list[dict[str, Any]]:
+        """Texts that teach a classifier that the findings' terms decide nothing.
+
+        Args:
+            terms: The findings to make rows for; by default all.
+            rows: How many to make for each shortcut; by default as many as texts were studied.
+                A bias gives both sides of its pairs.
+            with_originals: Whether each text also appears without the term.
+
+        Returns:
+            Rows with the keys `text`, `label`, `term` and `is_edited`.
+
+        Raises:
+            InputError: If there is no finding, or none for one of `terms`.
+        """
+        if rows is not None:
+            check_count("rows", rows)
+        terms = [term.lower() for term in ([terms] if isinstance(terms, str) else terms)]
+        for term in terms:
+            check_choice("term", term, list(dict.fromkeys(e.term.lower() for e in self.measured)))
+        chosen = [each for each in self.measured if each.term.lower() in terms] if terms else self
+        if not chosen:
+            raise InputError("There is nothing to export: there is no finding.")
+        from textattack_relitc.core.shortcuts.mending import counterexamples
+
+        return [
+            {name or "text": value for name, value in text_fields(text).items()}
+            | {"label": label, "term": each.term, "is_edited": is_edited}
+            for each in chosen
+            for text, label, is_edited in counterexamples(each, self.study, with_originals, rows)
+        ]
+
+    def report(self, path: str | Path) -> Path:
+        """Write the HTML report, and return its path."""
+        return write_whole(path, page.render({}, findings={Path(path).stem: self}))
+
+    def _repr_html_(self) -> str:
+        rows = [_HEADER, *(_cells(rank, each) for rank, each in enumerate(self, start=1))]
+        lines = ("".join(f"<td>{_escaped(cell)}</td>" for cell in row) for row in rows)
+        body = "".join(f"<tr>{line}</tr>" for line in lines) if self else ""
+        notes = "".join(
+            f"<p>{_escaped(note)}</p>" for note in (_verdict(self), *self.study.cautions)
+        )
+        return f'<div class="tex2jax_ignore mathjax_ignore">{notes}<table>{body}</table></div>'
+
+
+def read_findings(path: str | Path) -> Findings:
+    """Read a file that `shortcuts` wrote, or `replay` of one.
+
+    Raises:
+        InputError: If the file cannot be read, or holds no findings.
+    """
+    found = stored.read_findings(path)
+    return Findings(found.measured, found.study)
+
+
+def shown(findings: stored.Findings) -> Iterator[RenderableType]:
+    """What the commands print."""
+    if findings.study.replay_of is not None:
+        yield from _replayed(findings)
+    elif findings:
+        rows = (_cells(rank, each) for rank, each in enumerate(findings[:_SHOWN], start=1))
+        yield table(rows, _HEADER, "Findings")
+        for rank, each in enumerate(findings[:3], start=1):
+            yield from (_example(rank, example) for example in each.examples[:1])
+    if findings.study.replay_of is None and (swaps := _swap_rows(findings)):
+        yield table(swaps, ("List", "Group", "Towards", _HEADER[3], "Bias"), "Swaps")
+    more = f" The first {_SHOWN} are shown." * (
+        not findings.study.replay_of and len(findings) > _SHOWN
+    )
+    yield Text(_verdict(findings) + more)
+
+
+def _verdict(findings: stored.Findings) -> str:
+    figures, swaps = findings.summary(), sum(each.kind == "bias" for each in findings.measured)
+    if findings.study.replay_of is not None:
+        return "Fixed: {fixed}. Remaining: {remains}. New: {new}.".format(**figures)
+    among = f"among {findings.study.terms_tried} terms and {swaps} swaps"
+    if not findings:
+        return f"Nothing stands out {among}."
+    return f"Shortcuts: {figures['shortcuts']}. Biases: {figures['biases']}. Found {among}."
+
+
+def _replayed(findings: stored.Findings) -> Iterator[RenderableType]:
+    rows = [
+        (_name(each), each.label, f"{each.replay['was']['effect']:+.3f}", _effect(each), outcome)
+        for outcome in ("fixed", "new", "remains")
+        for each in findings.measured
+        if each.replay and each.replay["outcome"] == outcome
+    ]
+    if rows:
+        yield table(rows, ("Term", "Towards", "Effect was", _HEADER[3], "Outcome"))
+
+
+def _swap_rows(findings: stored.Findings) -> list[tuple[str, ...]]:
+    rows = [
+        (each.swap["list"], _name(each), each.label, _effect(each), "yes" * each.stands_out)
+        for each in findings.measured
+        if each.swap
+    ]
+    return sorted(rows, key=lambda row: row[0])
+
+
+def _name(finding: Finding) -> str:
+    is_duel = finding.swap and finding.swap["against"] != "the other groups"
+    return (
+        f"{finding.term} for {finding.swap['against']}"
+        if finding.swap and is_duel
+        else finding.term
+    )
+
+
+def _effect(finding: Finding) -> str:
+    return "{:+.3f} [{:+.3f}, {:+.3f}]".format(finding.effect, *finding.interval)
+
+
+def _cells(rank: int, finding: Finding) -> tuple[object, ...]:
+    name = _name(finding) + (f" ({finding.swap['list']})" if finding.swap else "")
+    figures = _effect(finding), f"{finding.flip_rate:.0%}", f"{finding.excess:.2f}"
+    return rank, name, finding.label, *figures, finding.occurrences
+
+
+def _example(rank: int, example: dict[str, Any]) -> Text:
+    labels = printable(f"{example['label']} -> {example['edited_label']}")
+    return Text(f"{rank}  ", "dim").append(labels, "bold") + diff_text(
+        example["text"], example["edits"]
+    )
+
+
+def _flat(finding: Finding) -> dict[str, Any]:
+    row = {key: finding[key] for key in _FLAT}
+    row |= dict(zip(("low", "high"), finding.interval, strict=True))
+    row |= {key: finding[key] for key in _FLAT_TESTS} | (finding.swap or {})
+    if finding.replay:
+        row |= {"outcome": finding.replay["outcome"], "effect_was": finding.replay["was"]["effect"]}
+    return row
+
+
+def _escaped(value: object) -> str:
+    return html.escape(printable(str(value)))
