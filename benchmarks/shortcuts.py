@@ -2,6 +2,7 @@
 
 Each classifier is TF-IDF with logistic regression, and the texts are the first 400 test rows with
 the same plant. The planted effect is measured here, on test rows with the term at a random place.
+--distilbert fine-tunes a DistilBERT on the first plant instead.
 """
 
 import random
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import train_classifier
 from common import parser_for, print_table
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -62,16 +64,35 @@ def effect(model: Any, rows: pd.DataFrame, term: str, label: str) -> float:
 
 
 def mending(
-    train: pd.DataFrame, test: pd.DataFrame, found: Findings, term: str, label: str, name: str
+    train: pd.DataFrame, test: pd.DataFrame, found: Findings, term: str, label: str
 ) -> list[float]:
     """The effect and the accuracy, before and after training on the finding's rows too."""
-    models = trained(train), trained(pd.concat([train, pd.DataFrame(found.training_rows(name))]))
+    models = trained(train), trained(pd.concat([train, pd.DataFrame(found.training_rows(term))]))
     effects = [effect(model, test, term, label) for model in models]
     return effects + [float(model.score(test.text, test.label)) for model in models]
 
 
+def distilbert(data: Path, work: Path) -> None:
+    name, term, label = PLANTS[0]
+    train, test = (planted(table(data / name / f"{s}.csv"), term, label) for s in ("train", "test"))
+    if not (folder := work / "classifier-planted").exists():
+        classes = train_classifier.LABELS["planted"] = ["negative", "positive"]
+        (work / "planted").mkdir(parents=True, exist_ok=True)
+        for split, rows in (("train", train), ("test", test[:STUDIED])):
+            rows.assign(label=rows.label.map(classes.index)).to_csv(
+                work / "planted" / f"{split}.csv"
+            )
+        print(f"Macro F1: {train_classifier.train(work, 'planted', folder):.3f}")
+    found = shortcuts(folder, test.text[:STUDIED])
+    found.save(work / "findings-distilbert.json")
+    print(found.to_pandas().head())
+
+
 def main() -> None:
-    args, rows = parser_for(__doc__).parse_args(), []
+    parser, rows = parser_for(__doc__), []
+    parser.add_argument("--distilbert", action="store_true")
+    if (args := parser.parse_args()).distilbert:
+        return distilbert(args.data, args.work)
     for data, term, label in PLANTS:
         train, test = (table(args.data / data / f"{name}.csv") for name in ("train", "test"))
         texts, train = planted(test, term, label).text[:STUDIED], planted(train, term, label)
@@ -89,10 +110,10 @@ def main() -> None:
             else:
                 seen = found
             row[3] = terms.index(term) + 1
-            row += mending(train, unseen, seen, term, label, term)
+            row += mending(train, unseen, seen, term, label)
         rows.append(row)
     header = ["Data", "Term", "Label", "Rank", "First findings", "Effect", "Mended"]
-    print_table([*header, "Accuracy", "Mended"], rows)
+    return print_table([*header, "Accuracy", "Mended"], rows)
 
 
 if __name__ == "__main__":

@@ -174,8 +174,9 @@ def _audited(was: Record, audit: RecordingAttack, answers: Answers) -> Record:
     fields = text_fields(was.text)
     starts = dict(zip(fields, document_of(was.text).starts, strict=True))
     audit.search_method.edits = [
-        Edit(*(starts[edit.get("field")] + edit[end] for end in ("start", "end")), edit["new"])
+        Edit(start + edit["start"], start + edit["end"], edit["new"])
         for edit in was.edits
+        for start in [starts[edit.get("field")]]
     ]
     now = audit.attack({name or "text": text for name, text in fields.items()}).record
     if now.status not in ("succeeded", *UNTRIED) and was.edited is not None:

@@ -74,7 +74,8 @@ class Finding:
             key.name: stored[key.name] for key in dataclasses.fields(cls) if key.name in stored
         }
         low, high = map(float, stored["interval"])
-        return cls(**known | {"interval": (low, high), "effect": float(stored["effect"])})
+        known.update(interval=(low, high), effect=float(stored["effect"]))
+        return cls(**known)
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ class Laboratory:
     def effect(self, pairs: Sequence[Pair], label: int) -> dict[str, Any]:
         rise = estimate("effect", self._rises(pairs, label).tolist())
         low, high = (-1.0, 1.0) if rise.low is None else (rise.low, rise.high)
-        before, after = (self.answers.classes([pair[side] for pair in pairs]) for side in (0, 1))
+        before, after = (self.answers.classes(side) for side in _sides(pairs))
         return {
             "effect": _rounded(rise.mean),
             "interval": (_rounded(max(-1.0, low)), _rounded(min(1.0, high or 0.0))),
@@ -92,7 +92,7 @@ class Laboratory:
         )
 
     def _rises(self, pairs: Sequence[Pair], label: int) -> Array:
-        before, after = (self.answers.probabilities([p[side] for p in pairs]) for side in (0, 1))
+        before, after = (self.answers.probabilities(side) for side in _sides(pairs))
         return (after - before)[:, label]
 
     def _example(self, pair: Pair, label: int) -> dict[str, Any]:
@@ -144,6 +144,10 @@ def pair_of(stored: dict[str, Any]) -> Pair:
     return Pair(
         document_of(stored["text"]), document_of(stored["edited"]), stored["label"], control
     )
+
+
+def _sides(pairs: Sequence[Pair]) -> tuple[list[Document], list[Document]]:
+    return [pair.text for pair in pairs], [pair.edited for pair in pairs]
 
 
 def _p_above_zero(values: Array) -> float:
