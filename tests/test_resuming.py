@@ -134,7 +134,7 @@ def test_a_run_carries_on_after_an_upgrade(audit, command, caplog, library):
     assert read_records("out.jsonl")[:2] == old and len(read_records("out.jsonl")) == 4
     caplog.clear()
     assert command("report", "out.jsonl", "--output", "a.html")[0] == 0
-    assert "mix 2 and 2 rows" in caplog.text and "mixed versions" in Path("a.html").read_text()
+    assert "mix 2 and 2 rows" in caplog.text and "mix 2 and 2 rows" in Path("a.html").read_text()
 
 
 def test_an_output_named_csv_is_refused_unless_it_is_begun(audit, command):
