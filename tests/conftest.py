@@ -15,7 +15,7 @@ import tiny
 import textattack_relitc as relitc
 from textattack_relitc.cli.main import main
 from textattack_relitc.core import environment
-from textattack_relitc.core.backends import retries
+from textattack_relitc.core.backends import retries, runners
 from textattack_relitc.core.models import zero_shot
 
 relitc.register()
@@ -65,6 +65,14 @@ def fresh_state(tmp_path, monkeypatch):
     monkeypatch.setenv("TEXTATTACK_RELITC_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(environment, "_said", set())
     monkeypatch.setattr(retries, "FIRST_WAIT_SECONDS", 0)
+
+
+@pytest.fixture(autouse=True)
+def exports(tmp_path_factory, monkeypatch):
+    """The real models are exported once, for all tests and their workers."""
+    folder = tmp_path_factory.getbasetemp()
+    shared = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    monkeypatch.setattr(runners, "exports_folder", lambda: shared / "onnx")
 
 
 @pytest.fixture(autouse=True)

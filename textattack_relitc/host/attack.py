@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Generator, Iterable, Mapping
 from typing import Any
 
 import torch
@@ -12,6 +12,7 @@ from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.backends.compute import exclusive, seeded
+from textattack_relitc.core.backends.flight import fly
 from textattack_relitc.core.environment import DEFAULT_SEED, log, warn_once
 from textattack_relitc.core.errors import BudgetSpent, RunError, check_count, first_line
 from textattack_relitc.core.results.records import Record
@@ -33,6 +34,8 @@ class RecordingAttack(Attack):
 
     A row's randomness comes from `seed` and its own text, so its place in a file does not matter.
     """
+
+    _rows_in_flight = 1
 
     def __init__(self, *parts: Any, seed: int = DEFAULT_SEED, **options: Any) -> None:
         check_count("seed", seed, least=0)
@@ -82,6 +85,23 @@ class RecordingAttack(Attack):
         record.seconds = round(time.perf_counter() - started, 4)
         result.record = record
         return result
+
+    def _records(self, examples: Iterable[Any]) -> Generator[Record, None, None]:
+        """The record of each example, in order."""
+        if self._rows_in_flight == 1:
+            yield from (self.attack(example, None).record for example in examples)
+            return
+        goal, search = self.goal_function, self.search_method
+        edits = getattr(self.transformation, "transformations", [self.transformation])
+        parts = [goal, search, *edits, *self.constraints]
+        owners = {id(part): part for part in parts} | {
+            id(own): own for part in parts if (own := getattr(part, "classifier", None))
+        }
+        flight = fly(self.attack, examples, self._rows_in_flight, list(owners.values()))
+        with contextlib.closing(flight):
+            for result, seconds in flight:
+                result.record.seconds = round(seconds, 4)
+                yield result.record
 
     def _search(
         self, example: AttackedText, truth: Any, record: Record

@@ -1,6 +1,8 @@
 """RELITC as a TextAttack search method."""
 
 import copy
+import dataclasses
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +16,7 @@ from textattack_relitc.core.attribution import (
     choose_explainer,
     ranking_gradients,
 )
+from textattack_relitc.core.backends.flight import shared
 from textattack_relitc.core.counterfactual.bisection import Level, bisect
 from textattack_relitc.core.counterfactual.infilling import sample_changes
 from textattack_relitc.core.counterfactual.interfaces import Proposer, Reader
@@ -31,6 +34,7 @@ from textattack_relitc.core.counterfactual.task import Task
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, check_choice, check_count, check_range
 from textattack_relitc.core.models import zero_shot
+from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.text.changes import edits_for
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.devices import current_device
@@ -168,7 +172,7 @@ class RelitcSearch(SearchMethod):
         target = getattr(goal, "target_class", None)
         if target is None:
             target = classifier.head.runner_up(torch.as_tensor(initial_result.raw_output))
-        scores = self.explainer.attribute(classifier, [document], [source])[0]
+        scores = self._attributions(classifier, document, source)
         editable = frozenset(editable_words(self, text, self.infilling)).intersection(
             classifier.words_read(document)
         )
@@ -191,6 +195,21 @@ class RelitcSearch(SearchMethod):
                 (copy.copy(referee.results[each.edits]), self._estimate(each)) for each in found
             ]
         return result
+
+    def _attributions(self, classifier: Classifier, document: Document, label: int) -> Scores:
+        """Our own gradients take the same steps for every text, so rows in flight share a pass."""
+        explainer = self.explainer
+        if self._explainer_choice is not None or classifier.network is None:
+            return explainer.attribute(classifier, [document], [label])[0]
+
+        def run(rows: list[tuple[Document, int]]) -> list[tuple[Scores, int]]:
+            counted = dataclasses.replace(classifier, calls=Counter())
+            found = explainer.attribute(counted, *map(list, zip(*rows, strict=True)))
+            return [(scores, counted.calls["attribution"] // len(rows)) for scores in found]
+
+        [(scores, calls)] = shared(id(explainer), run, [(document, label)])
+        classifier.calls["attribution"] += calls
+        return scores
 
     def _estimate(self, outcome: Outcome) -> dict[str, Any]:
         if outcome.convincing is None:

@@ -120,7 +120,7 @@ def evaluating(*models: torch.nn.Module) -> Iterator[None]:
 
 
 def half_precision(device: torch.device) -> contextlib.AbstractContextManager[Any]:
-    """Half precision on a GPU. For CPUs, see `kernels`."""
+    """Half precision on a GPU. For CPUs, see `runners`."""
     return (
         torch.autocast("cuda", torch.float16) if device.type == "cuda" else contextlib.nullcontext()
     )
@@ -138,23 +138,33 @@ def exclusive() -> Iterator[None]:
         yield
 
 
+def generator_states() -> tuple[Any, ...]:
+    """Of the global random generators, from which TextAttack's transformations and Captum draw."""
+    gpu = torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None
+    return random.getstate(), np.random.get_state(), torch.get_rng_state(), gpu
+
+
+def restore_generators(states: tuple[Any, ...]) -> None:
+    python, numpy, cpu, gpu = states
+    random.setstate(python)
+    np.random.set_state(numpy)
+    torch.set_rng_state(cpu)
+    if gpu is not None:
+        torch.cuda.set_rng_state(gpu)
+
+
 @contextlib.contextmanager
 def seeded(*parts: object) -> Iterator[None]:
-    """Seed the global generators from `parts`, and put their states back afterwards.
-
-    The global ones, because TextAttack's transformations and Captum draw from them.
-    """
+    """Seed the global generators from `parts`, and put their states back afterwards."""
     seed = int(digest(*parts), 16) % 2**32
-    gpus = [torch.cuda.current_device()] if torch.cuda.is_initialized() else []
-    with exclusive(), torch.random.fork_rng(gpus):
-        python, numpy = random.getstate(), np.random.get_state()
+    with exclusive():
+        states = generator_states()
         random.seed(seed)
         np.random.seed(seed)
         torch.default_generator.manual_seed(seed)
-        if gpus:
+        if torch.cuda.is_initialized():
             torch.cuda.manual_seed(seed)
         try:
             yield
         finally:
-            random.setstate(python)
-            np.random.set_state(numpy)
+            restore_generators(states)

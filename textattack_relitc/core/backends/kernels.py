@@ -20,7 +20,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from textattack_relitc.core.environment import switched_on
 
-_OFF_SWITCH = "TEXTATTACK_RELITC_PLAIN_KERNELS"
+PLAIN_SWITCH = "TEXTATTACK_RELITC_PLAIN_KERNELS"
 # AVX2 adds two products in 16 bits, which hold 2 * 255 * 63 and no more.
 _INPUT_LEVELS, _WEIGHT_LEVELS = 255, 63
 _prepared = WeakIdKeyDictionary()  # from a weight to its version and the products made of it
@@ -41,7 +41,7 @@ def _processor() -> frozenset[str]:
 
 
 def _has(*features: str) -> bool:
-    usable = torch.backends.mkldnn.is_available() and not switched_on(_OFF_SWITCH)
+    usable = torch.backends.mkldnn.is_available() and not switched_on(PLAIN_SWITCH)
     return usable and not _processor().isdisjoint(features)
 
 

@@ -6,7 +6,6 @@ import numpy as np
 import torch
 
 from textattack_relitc.core.attribution import Scores
-from textattack_relitc.core.backends.kernels import roughly
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.head import log_odds
 from textattack_relitc.core.models.memory import Memory
@@ -34,8 +33,7 @@ class WordScores:
         return torch.tensor(logits).view(len(words), len(self.classifier.labels))
 
     def _logits(self, words: list[str]) -> list[list[float]]:
-        with roughly():
-            return self.classifier.logits(words).round(decimals=3).tolist()
+        return self.classifier.logits(words, rough=True).round(decimals=3).tolist()
 
     def log_odds(self, words: Sequence[str], label: str) -> list[float]:
         return log_odds(self(words), self.classifier.labels.index(label)).tolist()

@@ -1,5 +1,6 @@
 """The classifier under study, as the algorithms see it."""
 
+import functools
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ import numpy as np
 import torch
 
 from textattack_relitc.core.backends.compute import evaluating, in_batches, modules_of
+from textattack_relitc.core.backends.flight import in_flight, shared
 from textattack_relitc.core.backends.retries import retried
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.allowance import Allowance
@@ -45,6 +47,14 @@ def as_scores(scores: Any, rows: int) -> torch.Tensor:
     return scores.detach().cpu().double().reshape(rows, -1)
 
 
+def _together(predict: Predict, size: int, inputs: list[ModelInput]) -> list[torch.Tensor]:
+    """The scores for several rows' texts, with those of like length in one batch."""
+    order = sorted(inputs, key=lambda text: len(str(text)))
+    rows = in_batches(lambda batch: as_scores(answers_of(predict, batch), len(batch)), order, size)
+    known = dict(zip(order, rows, strict=True))
+    return [known[text] for text in inputs]
+
+
 class Answer(NamedTuple):
     """What the model says of one text that is sent alone."""
 
@@ -58,6 +68,7 @@ class Classifier:
     """Every prediction goes through `predict`. `network` is there only if gradients can be had.
 
     `predict_alone` is the model with none of our speed tricks, where `predict` has some.
+    `screen` is the model in lower precision, where it can be had so.
     `own_classes` is the model's rule for picking a class, where it has one beside its scores.
     """
 
@@ -72,19 +83,31 @@ class Classifier:
     own_classes: Callable[[list[ModelInput]], list[int]] | None = None
     allowance: Allowance = field(default_factory=Allowance)
     one_by_one: bool = False  # every text is sent alone
+    screen: Predict | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
         return self.head.labels
 
-    def logits(self, inputs: Sequence[ModelInput]) -> torch.Tensor:
-        """(rows, classes) logits. Raises `BudgetSpent`, and sends nothing, if they pass the cap."""
+    def logits(self, inputs: Sequence[ModelInput], rough: bool = False) -> torch.Tensor:
+        """(rows, classes) logits. Raises `BudgetSpent`, and sends nothing, if they pass the cap.
+
+        `rough` ones may guide a search, and never give a verdict.
+        """
         if not inputs:
             return torch.zeros(0, len(self.labels))
         self.allowance.require(len(inputs))
-        predict = (self.one_by_one and self.predict_alone) or self.predict
+        predict = (self.predict_alone if self.one_by_one else rough and self.screen) or self.predict
         size = 1 if self.one_by_one else self.batch_size
-        rows = in_batches(lambda batch: self._send(predict, batch), inputs, size)
+
+        def apart(texts: list[ModelInput]) -> list[torch.Tensor]:
+            return in_batches(lambda batch: self._send(predict, batch), texts, size)
+
+        if in_flight() and not self.one_by_one:
+            self.allowance.spend(len(inputs))
+            rows = shared(predict, functools.partial(_together, predict, size), inputs, apart)
+        else:
+            rows = apart(list(inputs))
         return self._decided(self.head.logits(torch.stack(rows)), inputs)
 
     def probabilities(self, inputs: Sequence[ModelInput]) -> torch.Tensor:

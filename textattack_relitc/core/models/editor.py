@@ -1,14 +1,16 @@
 """The editor: a masked language model that is told, by a control code, which class to write for."""
 
+import functools
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
 
-from textattack_relitc.core.backends.compute import by_length, half_precision, padded, token_budget
-from textattack_relitc.core.backends.kernels import fast_linear
-from textattack_relitc.core.backends.narrowing import logits_at
+from textattack_relitc.core.backends.compute import by_length, padded, token_budget
+from textattack_relitc.core.backends.flight import shared
+from textattack_relitc.core.backends.passes import MaskedPass
+from textattack_relitc.core.backends.runners import Backend, RoughBackend, TorchBackend
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.pretrained import max_tokens
 from textattack_relitc.core.models.zero_shot import are_named
@@ -46,6 +48,7 @@ class Editor(torch.nn.Module):
         if tokenizer.mask_token_id is None or not tokenizer.is_fast:
             raise InputError(f"The editor {name!r} needs a fast tokenizer with a mask token.")
         self.model = model
+        self._exact, self._rough = TorchBackend(MaskedPass(model)), RoughBackend(MaskedPass(model))
         self.tokenizer = tokenizer
         self.name = name
         self.fitted = fitted
@@ -133,16 +136,18 @@ class Editor(torch.nn.Module):
     ) -> list[torch.Tensor]:
         """For each (body, label), the (masks, vocabulary) log-probabilities, on the CPU.
 
-        Identical requests run once. `rough` allows lower precision on a CPU too.
+        Identical requests run once. `rough` allows lower precision.
         """
+        backend: Backend = self._rough if rough else self._exact
+        return shared(backend, functools.partial(self._predict, backend), requests)
 
+    def _predict(self, backend: Backend, requests: list[tuple[Tokens, int]]) -> list[torch.Tensor]:
         def run(rows: list[list[int]]) -> Sequence[torch.Tensor]:
             ids, attention = self.tensors(rows)
-            with torch.no_grad(), half_precision(self.device), fast_linear(self.device, rough):
-                logits = logits_at(self.model, ids, attention, ids == self.mask)
-            return (
-                logits.float().log_softmax(-1).cpu().split([row.count(self.mask) for row in rows])
+            logits = backend(
+                {"input_ids": ids, "attention_mask": attention, "at": ids == self.mask}
             )
+            return logits.log_softmax(-1).cpu().split([row.count(self.mask) for row in rows])
 
         distinct = list(dict.fromkeys(requests))
         rows = [self.frame(*request) for request in distinct]

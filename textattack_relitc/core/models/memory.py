@@ -17,10 +17,12 @@ class Memory(Generic[Key, Value]):
         self, keys: Sequence[Key], compute: Callable[[list[Key]], Iterable[Value]]
     ) -> list[Value]:
         """The value of each key. `compute` gets those that are new, in one batch."""
-        found = {key: self._known.pop(key) for key in dict.fromkeys(keys) if key in self._known}
+        found = {key: self._known[key] for key in keys if key in self._known}
         if new := [key for key in dict.fromkeys(keys) if key not in found]:
             found.update(zip(new, compute(new), strict=True))
-        self._known.update(found)
+        for key, value in found.items():
+            self._known[key] = value
+            self._known.move_to_end(key)
         while len(self._known) > self._size:
             self._known.popitem(last=False)
         return [found[key] for key in keys]

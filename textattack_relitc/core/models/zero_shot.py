@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import torch
 
-from textattack_relitc.core.backends.compute import by_length, half_precision, token_budget
-from textattack_relitc.core.backends.kernels import fast_linear
-from textattack_relitc.core.backends.positions import near_positions_only
+from textattack_relitc.core.backends.compute import by_length, token_budget
+from textattack_relitc.core.backends.flight import shared
+from textattack_relitc.core.backends.passes import ClassifierPass
+from textattack_relitc.core.backends.runners import RoughBackend
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, short_name
@@ -40,16 +41,17 @@ class ZeroShot(torch.nn.Module):
         if not {"entailment", "contradiction"} <= set(columns):
             raise InputError(f"{name} is no NLI model: its labels are {', '.join(columns)}.")
         self._columns = columns["entailment"], columns["contradiction"]
+        self._backend = RoughBackend(ClassifierPass(self.model, self.tokenizer, is_ours=True))
         self._memory: Memory[tuple[str, str], float] = Memory(50_000)
 
     def log_odds(self, texts: Sequence[str], label: str, against: str) -> list[float]:
         """For each text, how much more it supports `label` than `against`."""
         pairs = [(as_written(text), name) for name in (label, against) for text in texts]
-        support = self._memory.recall(pairs, self._support)
+        support = self._memory.recall(pairs, lambda new: shared(self, self._support, new))
         return [own - other for own, other in zip(support, support[len(texts) :], strict=False)]
 
     def _support(self, pairs: list[tuple[str, str]]) -> list[float]:
-        device, (entailment, contradiction) = self.model.device, self._columns
+        entailment, contradiction = self._columns
         encoded = self.tokenizer(
             [text for text, _ in pairs],
             [self.hypothesis.replace("{}", in_words(label)) for _, label in pairs],
@@ -59,12 +61,9 @@ class ZeroShot(torch.nn.Module):
 
         def run(rows: list[int]) -> list[float]:
             batch = {key: [values[row] for row in rows] for key, values in encoded.items()}
-            inputs = self.tokenizer.pad(batch, return_tensors="pt").to(device)
-            near = near_positions_only(self.model, inputs.input_ids.shape[1])
-            with torch.no_grad(), near, half_precision(device), fast_linear(device, rough=True):
-                logits = self.model(**inputs).logits.float()
+            logits = self._backend(dict(self.tokenizer.pad(batch, return_tensors="pt")))
             return (logits[:, entailment] - logits[:, contradiction]).round(decimals=2).tolist()
 
         self.tokenizer.deprecation_warnings["Asking-to-pad-a-fast-tokenizer"] = True
         lengths = list(map(len, encoded["input_ids"]))
-        return by_length(run, range(len(pairs)), lengths, token_budget(device))
+        return by_length(run, range(len(pairs)), lengths, token_budget(self.model.device))

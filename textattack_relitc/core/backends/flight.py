@@ -1,0 +1,149 @@
+"""Several rows in flight, whose calls to a model go out as one batch.
+
+Each row runs in a greenlet of the caller's thread, so only one runs at a time and in a fixed order.
+A row gives way where it calls `shared`. Once all have, the call that most of them wait for is made.
+"""
+
+import itertools
+import time
+from collections import defaultdict
+from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+import greenlet
+import torch
+
+from textattack_relitc.core.backends.compute import exclusive, generator_states, restore_generators
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_AHEAD = 4  # times the rows in flight may have been started since the one that is due
+_scheduler: ContextVar[greenlet.greenlet | None] = ContextVar("scheduler", default=None)
+
+
+class _Call(NamedTuple):
+    key: Hashable
+    run: Callable[[list[Any]], Iterable[Any]]
+    items: Sequence[Any]
+
+
+def in_flight() -> bool:
+    return _scheduler.get() is not None
+
+
+def shared(
+    key: Hashable,
+    run: Callable[[list[Item]], Iterable[Result]],
+    items: Sequence[Item],
+    apart: Callable[[list[Item]], Iterable[Result]] | None = None,
+) -> list[Result]:
+    """One result for each hashable item, from a call that also serves other rows with this `key`.
+
+    `run` must use nothing that belongs to one row. If it fails for them all, each row makes its own
+    call, by `apart` if there is one, so that only the row at fault ends in error.
+    """
+    if (scheduler := _scheduler.get()) is None or not items:
+        return list(run(list(items)))
+    results = scheduler.switch(_Call(key, run, items))
+    return list((apart or run)(list(items))) if results is None else results
+
+
+@dataclass(eq=False)
+class _Row:
+    """A job under way, with all that has to be put back when its turn comes."""
+
+    task: greenlet.greenlet
+    attributes: list[dict[str, Any]]
+    generators: Any = field(default_factory=generator_states)
+    gradients: bool = True
+    waits_for: Any = None  # a `_Call`, and in the end the job's result
+    seconds: float = 0.0
+
+    def resume(self, owners: Sequence[object], answer: Any) -> None:
+        started, outer, generators = (
+            time.perf_counter(),
+            list(map(vars, owners)),
+            generator_states(),
+        )
+        try:
+            _give(owners, self.attributes)
+            restore_generators(self.generators)
+            with torch.set_grad_enabled(self.gradients):
+                self.waits_for = self.task.switch(answer)
+                self.generators, self.gradients = generator_states(), torch.is_grad_enabled()
+        finally:
+            _give(owners, outer)
+            restore_generators(generators)
+            self.seconds += time.perf_counter() - started
+
+    def abandon(self, owners: Sequence[object]) -> None:
+        outer, generators = list(map(vars, owners)), generator_states()
+        _give(owners, self.attributes)
+        with torch.set_grad_enabled(self.gradients):
+            self.task.throw()
+        _give(owners, outer)
+        restore_generators(generators)
+
+
+def _give(owners: Sequence[object], attributes: list[dict[str, Any]]) -> None:
+    for owner, own in zip(owners, attributes, strict=True):
+        owner.__dict__ = own
+
+
+def fly(
+    job: Callable[[Item], Result], items: Iterable[Item], width: int, owners: Sequence[object] = ()
+) -> Generator[tuple[Result, float], None, None]:
+    """`job` of each item, in order, with up to `width` of them under way.
+
+    Each result comes with its seconds: the row's own, and its share of the shared calls. Each row
+    sees its own attributes on the `owners`, the objects that hold a row's state.
+    """
+
+    def begin(start: tuple[greenlet.greenlet, Item]) -> Result:
+        _scheduler.set(start[0])
+        return job(start[1])
+
+    rows: list[_Row] = []
+    waiting = iter(items)
+    try:
+        while True:
+            going = [row for row in rows if not row.task.dead]
+            has_room = len(going) < width and len(rows) < _AHEAD * width
+            if rows and rows[0].task.dead:
+                done = rows.pop(0)
+                yield done.waits_for, done.seconds
+            elif has_room and (first := list(itertools.islice(waiting, 1))):
+                rows.append(_Row(greenlet.greenlet(begin), [dict(vars(own)) for own in owners]))
+                with exclusive():
+                    rows[-1].resume(owners, (greenlet.getcurrent(), first[0]))
+            elif going:
+                with exclusive():
+                    _serve(going, owners)
+            else:
+                return
+    finally:
+        for row in rows:
+            if not row.task.dead:
+                row.abandon(owners)
+
+
+def _serve(rows: list[_Row], owners: Sequence[object]) -> None:
+    by_key = defaultdict(list)
+    for row in rows:
+        by_key[row.waits_for.key].append(row)
+    served = max(by_key.values(), key=len)
+    calls = [row.waits_for for row in served]
+    items, started = [item for call in calls for item in call.items], time.perf_counter()
+    try:
+        distinct = list(dict.fromkeys(items))
+        results = dict(zip(distinct, calls[0].run(distinct), strict=True))
+        answers: list[Any] = [[results[item] for item in call.items] for call in calls]
+    except Exception:  # each row now meets the error, or does not, by itself
+        answers = [None] * len(calls)
+    each = (time.perf_counter() - started) / len(items)
+    for row, call, answer in zip(served, calls, answers, strict=True):
+        row.seconds += each * len(call.items)
+        row.resume(owners, answer)

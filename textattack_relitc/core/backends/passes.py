@@ -1,0 +1,60 @@
+"""The forward passes that a backend runs: tensors in, logits out, and no gradient."""
+
+import contextlib
+from typing import Any
+
+import torch
+
+from textattack_relitc.core.backends.narrowing import first_token_only, logits_at
+from textattack_relitc.core.backends.positions import near_positions_only
+
+Inputs = dict[str, torch.Tensor]
+
+
+class Pass(torch.nn.Module):
+    """One way to run a transformers model. `forward` takes the tensors that `probe` names."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def probe(self, lengths: list[int]) -> Inputs:
+        """Made-up rows of these lengths, to trace the pass and to check an export."""
+        chance = torch.Generator().manual_seed(len(lengths))
+        size = self.model.get_input_embeddings().num_embeddings
+        ids = torch.randint(size // 20, size // 4, (len(lengths), max(lengths)), generator=chance)
+        mask = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
+        padding = self.model.config.pad_token_id or 0
+        return {"input_ids": ids.masked_fill(~mask, padding), "attention_mask": mask.long()}
+
+
+class MaskedPass(Pass):
+    """A masked language model's logits at the positions where `at` is set."""
+
+    def probe(self, lengths: list[int]) -> Inputs:
+        inputs = super().probe(lengths)
+        return inputs | {"at": inputs["attention_mask"].bool() & (inputs["input_ids"] % 3 > 0)}
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor, at: Any) -> Any:
+        return logits_at(self.model, input_ids, attention_mask, at)
+
+
+class ClassifierPass(Pass):
+    """A sequence classifier's logits. Only a model that `is_ours` may be changed for the while."""
+
+    def __init__(self, model: Any, tokenizer: Any, is_ours: bool) -> None:
+        super().__init__(model)
+        self.has_types, self.is_ours = "token_type_ids" in tokenizer.model_input_names, is_ours
+
+    def probe(self, lengths: list[int]) -> Inputs:
+        inputs = super().probe(lengths)
+        types = torch.zeros_like(inputs["input_ids"])
+        return inputs | {"token_type_ids": types} if self.has_types else inputs
+
+    def forward(
+        self, input_ids: torch.Tensor, attention_mask: torch.Tensor, token_type_ids: Any = None
+    ) -> Any:
+        types = {} if token_type_ids is None else {"token_type_ids": token_type_ids}
+        near = near_positions_only(self.model, input_ids.shape[1]) if self.is_ours else None
+        with near or contextlib.nullcontext(), first_token_only(self.model):
+            return self.model(input_ids=input_ids, attention_mask=attention_mask, **types).logits

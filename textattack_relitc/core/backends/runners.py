@@ -1,0 +1,134 @@
+"""The backends that run a pass: PyTorch anywhere, or ONNX Runtime with 8-bit weights on a CPU."""
+
+import importlib.metadata
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+import filelock
+import torch
+
+from textattack_relitc.core.backends.compute import evaluating, half_precision
+from textattack_relitc.core.backends.kernels import PLAIN_SWITCH, fast_linear
+from textattack_relitc.core.backends.onnx_export import EMBEDDINGS, export
+from textattack_relitc.core.backends.passes import Inputs, Pass
+from textattack_relitc.core.environment import VERSION, cache_folder, digest, log, switched_on
+from textattack_relitc.core.errors import first_line
+from textattack_relitc.core.models.pretrained import input_device, short_name, weights_fingerprint
+
+LEAST_PARAMETERS = 5_000_000  # a smaller model would never win back the time of its export
+_MOST_ERROR = 0.35  # of an export's logits, relative to their size
+
+
+class Backend(Protocol):
+    def __call__(self, inputs: Inputs) -> torch.Tensor:
+        """The pass's logits, in single precision."""
+
+
+class TorchBackend:
+    """In the model's own precision or, if `rough`, in half precision on a GPU."""
+
+    def __init__(self, run: Pass, rough: bool = False) -> None:
+        self.run, self.rough = run, rough
+
+    def __call__(self, inputs: Inputs) -> torch.Tensor:
+        device = input_device(self.run)
+        precision = half_precision(device) if self.rough else fast_linear(device)
+        with torch.no_grad(), evaluating(self.run), precision:
+            return self.run(**{name: own.to(device) for name, own in inputs.items()}).float()
+
+
+class OnnxBackend:
+    """A graph that `export` wrote, on as many threads as PyTorch has."""
+
+    def __init__(self, run: Pass, path: Path) -> None:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = torch.get_num_threads(), 4
+        options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        self.names = [each.name for each in self.session.get_inputs()]
+        self.table = run.model.get_input_embeddings()
+
+    @torch.no_grad()
+    def __call__(self, inputs: Inputs) -> torch.Tensor:
+        inputs = inputs | {EMBEDDINGS: self.table(inputs["input_ids"])}
+        [logits] = self.session.run(None, {name: inputs[name].numpy() for name in self.names})
+        return torch.from_numpy(logits)
+
+
+class RoughBackend:
+    """The fastest backend for where the model is now: for proposing and screening, not verdicts."""
+
+    def __init__(self, run: Pass) -> None:
+        self.run, self._torch = run, TorchBackend(run, rough=True)
+        self._on_cpu: Backend | None = None
+        self._weights: list[tuple[int, int]] = []
+
+    def __reduce__(self) -> tuple[Callable[..., Any], tuple[Pass]]:
+        return RoughBackend, (self.run,)  # another process opens its own session
+
+    def __call__(self, inputs: Inputs) -> torch.Tensor:
+        if switched_on(PLAIN_SWITCH) or input_device(self.run).type != "cpu":
+            return self._torch(inputs)
+        if self._on_cpu is None:
+            self._weights, self._on_cpu = self._versions(), self._exported() or self._torch
+        elif self._on_cpu is not self._torch and self._weights != self._versions():
+            self._stay("its weights have changed since it was exported")
+            self._on_cpu = self._torch
+        return self._on_cpu(inputs)
+
+    def _versions(self) -> list[tuple[int, int]]:
+        own = self.run.parameters()
+        return [(id(weights), 0 if weights.is_inference() else weights._version) for weights in own]
+
+    @property
+    def _name(self) -> str:
+        return short_name(self.run.model.config.name_or_path) or type(self.run.model).__name__
+
+    def _stay(self, reason: str) -> None:
+        log.warning("%s stays on PyTorch, which is slower: %s", self._name, reason)
+
+    def _exported(self) -> Backend | None:
+        model = self.run.model
+        if sum(weights.numel() for weights in model.parameters()) < LEAST_PARAMETERS:
+            return None
+        libraries = list(map(importlib.metadata.version, ("torch", "transformers")))
+        kinds = [type(part).__qualname__ for part in self.run.modules()]
+        settings = model.config.to_json_string()
+        name = digest(weights_fingerprint(model), settings, kinds, VERSION, libraries)
+        path = exports_folder() / f"{name}.onnx"
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with filelock.FileLock(path.with_suffix(".lock")):
+                return self._opened(path)
+        except Exception as error:  # the model's own code, the tracer's or ONNX Runtime's
+            self._stay(first_line(error))
+            return None
+
+    def _opened(self, path: Path) -> Backend:
+        if path.exists():
+            try:
+                return OnnxBackend(self.run, path)
+            except Exception as damage:  # ONNX Runtime's errors share no other base
+                log.warning("Replacing a cached ONNX graph: %s", first_line(damage))
+        log.info("Exporting %s to ONNX, once.", self._name)
+        staged = path.with_suffix(".part")
+        try:
+            with torch.no_grad(), evaluating(self.run):
+                export(self.run, staged)
+            backend, probe = OnnxBackend(self.run, staged), self.run.probe([4, 12, 9])
+            expected = self._torch(probe)
+            if not (backend(probe) - expected).norm() <= _MOST_ERROR * expected.norm():
+                raise ValueError("its ONNX graph gives other logits")
+            staged.replace(path)
+            return backend
+        finally:
+            staged.unlink(missing_ok=True)
+
+
+def exports_folder() -> Path:
+    return cache_folder() / "onnx"
