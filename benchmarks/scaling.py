@@ -8,13 +8,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import mean
+from unittest import mock
 
 from common import SST2_CLASSIFIER, column, editor_for, parser_for, print_table
 
 import textattack_relitc as relitc
-from textattack_relitc.runs.attacks import run_attack
+from textattack_relitc.core.backends.runners import OnnxBackend
+from textattack_relitc.core.models.network import Network
+from textattack_relitc.host.wrappers import TightBatchWrapper
+from textattack_relitc.runs.attacks import build_attack, run_attack
 from textattack_relitc.runs.rows import rows_of
 from textattack_relitc.runs.workers import Workers
 
@@ -76,6 +81,28 @@ def length(args: argparse.Namespace) -> None:
     print(f"Peak memory for a text past 512 tokens: {peaks([longest], [1], *flags)[0]} MB")
 
 
+def flight(args: argparse.Namespace) -> None:
+    """Calls of any model, with 32 rows in flight and with one."""
+    texts = column(args.data / "yelp_sentence" / "test.csv", rows=32)
+    editor = editor_for(args, "yelp_sentence", SST2_CLASSIFIER)
+    passes = [(OnnxBackend, "__call__"), (TightBatchWrapper, "plainly"), (Network, "scores")]
+    calls, edits = [], []
+    for width in (1, 32):
+        options = {"editor": editor, "rows_in_flight": width}
+        attack = build_attack("relitc", SST2_CLASSIFIER, [], "cpu", options)
+        with ExitStack() as stack:
+            spies = [
+                stack.enter_context(
+                    mock.patch.object(owner, name, autospec=True, side_effect=getattr(owner, name))
+                )
+                for owner, name in passes
+            ]
+            edits.append([own.edited for own in run_attack(attack, rows_of(texts), Workers())])
+        calls.append(sum(spy.call_count for spy in spies) / len(texts))
+    header = ["Calls a row, one at a time", "32 in flight", "Ratio", "Share of the same results"]
+    print_table(header, [[*calls, calls[1] / calls[0], float(mean(map(operator.eq, *edits)))]])
+
+
 def memory(args: argparse.Namespace) -> None:
     texts = column(args.data / "yelp_sentence" / "test.csv")
     editor = editor_for(args, "yelp_sentence", SST2_CLASSIFIER)
@@ -97,7 +124,7 @@ def driver(args: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {each.__name__: each for each in (workers, length, memory, driver)}
+    benchmarks = {each.__name__: each for each in (workers, flight, length, memory, driver)}
     parser = parser_for(__doc__)
     parser.add_argument("what", choices=benchmarks)
     parser.add_argument("--rows", type=int, default=5, help="for `length`")

@@ -59,16 +59,6 @@ def test_only_rough_passes_get_a_kernel_that_loses_precision(monkeypatch, proces
     assert [getattr(mode, "kernel", None) for mode in chosen] == [exact, rough]
 
 
-@needs_onednn
-def test_rough_passes_without_gradients_use_integers_until_the_context_ends(monkeypatch):
-    monkeypatch.delenv("TEXTATTACK_RELITC_PLAIN_KERNELS", raising=False)
-    monkeypatch.setattr(kernels, "_processor", lambda: frozenset({"avx2", "avx512_bf16"}))
-    with torch.no_grad():
-        with kernels.roughly():
-            assert kernels.fast_linear(torch.device("cpu")).kernel is kernels.int8
-        assert not isinstance(kernels.fast_linear(torch.device("cpu")), kernels.LinearBy)
-
-
 def test_the_kernels_can_be_switched_off(monkeypatch):
     monkeypatch.setenv("TEXTATTACK_RELITC_PLAIN_KERNELS", "1")
     assert not isinstance(kernels.fast_linear(torch.device("cpu"), True), kernels.LinearBy)

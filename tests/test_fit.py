@@ -12,7 +12,7 @@ import transformers
 
 import textattack_relitc as relitc
 from textattack_relitc.core.environment import cache_folder
-from textattack_relitc.core.models.editor_store import CARD, EXAMPLES, load_editor
+from textattack_relitc.core.models.editor_store import CARD, EXAMPLES, load_editor, paper_editor
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training import examples, trainer
 from textattack_relitc.core.training.settings import fit_settings
@@ -51,6 +51,16 @@ def test_the_recipe_finds_the_cached_editor(command, model, editor, tmp_path):
     status, _ = command("fit", tmp_path / "train.txt", "--model", model, "--base", editor)
     assert status == 0
     assert "(fitted)" in relitc.explain(model, TEXT)[0].signature
+
+
+def test_the_papers_recipe_takes_only_an_editor_of_the_papers_preset(model, editor, caplog):
+    classifier = as_classifier(model)
+    ours = relitc.fit_editor(model, FEW, base=editor)
+    assert paper_editor(classifier) == "untuned" and f"passes over {ours}" in caplog.text
+    papers = relitc.fit_editor(model, FEW, base=editor, preset="paper", epochs=1)
+    relitc.fit_editor(model, FEW, base=editor, seed=1)
+    assert paper_editor(classifier) == papers
+    assert relitc.RelitcBetti2023.build(model).transformation.editor.name.startswith(papers.name)
 
 
 def test_the_folder_holds_examples_unless_told_not_to(command, model, editor, tmp_path):

@@ -67,7 +67,8 @@ def test_it_is_told_the_relevant_words_and_asked_again(editor, monkeypatch):
 
     monkeypatch.setattr(LocalChat, "answer", answer)
     monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{free_port()}/v1")  # not named by us
-    [record] = relitc.explain(wants_divine, REQUEST.text, editor=editor, instruction_model=SMALL)
+    options = {"editor": editor, "instruction_model": SMALL, "size_penalty": 20}
+    [record] = relitc.explain(wants_divine, REQUEST.text, **options)
     assert "divine" in record.edited and all(edit["start"] >= 13 for edit in record.edits)
     assert '["awful"]' in asked[0][0]["content"]
     assert [message["role"] for message in asked[1]] == ["user", "assistant", "user"]

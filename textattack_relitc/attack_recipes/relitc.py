@@ -10,7 +10,7 @@ from textattack_relitc.core.counterfactual.proposers.instruction import Instruct
 from textattack_relitc.core.counterfactual.settings import SearchSettings
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.models.editor_store import EDITOR_BASE, PAPER_BASE
+from textattack_relitc.core.models.editor_store import EDITOR_BASE, PAPER_BASE, paper_editor
 from textattack_relitc.goal_functions.counterfactual import CounterfactualGoal
 from textattack_relitc.host.attack import RecordingAttack
 from textattack_relitc.search_methods.relitc_search import RelitcSearch
@@ -68,15 +68,16 @@ class RelitcBetti2023(RecordingAttack, AttackRecipe):
 
     @staticmethod
     def build(model_wrapper: Any, **options: Any) -> "RelitcBetti2023":
-        infilling = ("editor", "order", "top_k", "top_p", "samples")
+        infilling = ("order", "top_k", "top_p", "samples")
         searching = ("explainer", "max_fraction", "levels")
-        given = Options(options, _GOAL, infilling, searching)
+        given = Options(options, _GOAL, ["editor"], infilling, searching)
         # Rank words by Integrated Gradients, and bisect from 0 to 0.5 for how many to mask.
         search, constraints = RelitcSearch("paper", **given.only(searching)), given.constraints()
         goal = CounterfactualGoal(model_wrapper, **given.for_goal(_GOAL))
         # Refill them, the lowest entropy first: 15 samples, top-k 50, top-p 0.95.
+        editor = given.get("editor", None) or paper_editor(goal.classifier)
         transformation = ConditionalInfilling(
-            goal.classifier, base=PAPER_BASE, **given.only(infilling)
+            goal.classifier, editor, base=PAPER_BASE, **given.only(infilling)
         )
         if not transformation.editor.fitted:
             log.warning(

@@ -2,15 +2,14 @@
 
 PyTorch sends single-precision products to MKL, which on AMD processors with AVX-512 reaches less
 than half the rate of oneDNN. Products in bfloat16 or 8-bit integers are faster again. They are
-precise enough to rank words and to propose and screen edits, though never to give a verdict.
+precise enough for the gradients that rank words and screen edits, which ONNX Runtime cannot take.
 TEXTATTACK_RELITC_PLAIN_KERNELS=1 switches all of this off.
 """
 
 import contextlib
 import functools
 import platform
-from collections.abc import Callable, Iterator
-from contextvars import ContextVar
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,6 @@ PLAIN_SWITCH = "TEXTATTACK_RELITC_PLAIN_KERNELS"
 # AVX2 adds two products in 16 bits, which hold 2 * 255 * 63 and no more.
 _INPUT_LEVELS, _WEIGHT_LEVELS = 255, 63
 _prepared = WeakIdKeyDictionary()  # from a weight to its version and the products made of it
-_all_rough = ContextVar("all_rough", default=False)
 
 # Takes inputs and a bias to a linear layer's output. A kernel makes one of a weight.
 Product = Callable[[torch.Tensor, torch.Tensor | None], torch.Tensor]
@@ -149,23 +147,13 @@ class LinearBy(TorchFunctionMode):
         return function(*args, **(kwargs or {}))
 
 
-@contextlib.contextmanager
-def roughly() -> Iterator[None]:
-    """While entered, every `fast_linear` is rough, however deep in a model's wrapper."""
-    token = _all_rough.set(True)
-    try:
-        yield
-    finally:
-        _all_rough.reset(token)
-
-
 def fast_linear(
     device: torch.device, rough: bool = False
 ) -> contextlib.AbstractContextManager[Any]:
     """For passes that train nothing. Only `rough` ones lose precision."""
     if device.type != "cpu":
         return contextlib.nullcontext()
-    if rough or _all_rough.get():
+    if rough:
         if torch.is_grad_enabled() and has_bfloat16(device):  # it suits the range of gradients
             return LinearBy(bfloat16)
         if has_int8(device):

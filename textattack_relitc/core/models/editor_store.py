@@ -24,6 +24,7 @@ FORMAT = 1
 DEFAULT_BASE = "distilbert/distilbert-base-uncased"  # of the transformations
 EDITOR_BASE = "answerdotai/ModernBERT-base"  # of `relitc` and of `fit`
 PAPER_BASE = "google-bert/bert-base-uncased"
+_NOT_THE_PAPERS = ("passage_words", "balance", "freeze_embeddings", "frozen_layers", "detokenize")
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,27 @@ def cached_editors(classifier: Classifier) -> Path:
     return cache_folder() / "editors" / classifier.fingerprint
 
 
+def _cached_cards(classifier: Classifier) -> dict[Path, Card]:
+    """By folder, the newest first."""
+    cards = {path.parent: read_card(path) for path in cached_editors(classifier).glob(f"*/{CARD}")}
+    return dict(sorted(cards.items(), key=lambda item: -item[1].fitted_at))
+
+
+def paper_editor(classifier: Classifier) -> str | Path:
+    """The newest cached editor that was fitted by the paper's method, or else "untuned"."""
+    cards = _cached_cards(classifier)
+    for folder, card in cards.items():
+        if not any(card.training.get(setting) for setting in _NOT_THE_PAPERS):
+            return folder
+    if cards:
+        log.warning(
+            "relitc-paper passes over %s, which was not fitted with `--preset paper`. "
+            "Name it as the editor to use it all the same.",
+            next(iter(cards)),
+        )
+    return "untuned"
+
+
 def load_editor(
     choice: str | Path | None,
     classifier: Classifier,
@@ -82,9 +104,7 @@ def load_editor(
 ) -> Editor:
     """The editor named; else the newest that was fitted to this classifier; else `untuned`."""
     if choice is None:
-        cards = cached_editors(classifier).glob(f"*/{CARD}")
-        newest = max(cards, key=lambda path: read_card(path).fitted_at, default=None)
-        choice = newest.parent if newest else "untuned"
+        choice = next(iter(_cached_cards(classifier)), "untuned")
     source = untuned if choice == "untuned" else str(choice)
     model, tokenizer = load_pretrained(source, "masked language model")
     card = read_card(path) if (path := _file_of(source, CARD)) else None

@@ -13,12 +13,13 @@ from textattack_relitc.core.counterfactual.readers.fitted import Features, Fitte
 from textattack_relitc.core.models.editor import Editor, Tokens
 from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.core.text.language import NEGATION
+from textattack_relitc.core.text.language import NEGATION, misplaced_negations
 from textattack_relitc.core.text.rewriting import lowered_words
 from textattack_relitc.core.text.sentences import as_written
 
 _STRIDE = 3  # every third token is masked in one pass, so a text takes three
 _MOST_TOKENS = 128
+_MISPLACED = 0.1  # of its score is left to "very not good", which a masked model hardly minds
 
 Reading = tuple[Tokens, list[float]]  # a text's tokens, and the editor's surprise at each
 
@@ -32,6 +33,13 @@ class FluencyReader(FittedReader):
     def __init__(self, editor: Editor, labels: Sequence[str], examples: Examples) -> None:
         self._editor, self._labels, self._examples = editor, list(labels), examples
         self._memory: Memory[tuple[str, str], Reading] = Memory(1_000)
+
+    def read(self, request: EditRequest, candidates: Sequence[Candidate]) -> list[float]:
+        before = misplaced_negations(request.text)
+        return [
+            score * _MISPLACED ** (misplaced_negations(candidate.text) > before)
+            for candidate, score in zip(candidates, super().read(request, candidates), strict=True)
+        ]
 
     def features(
         self, request: EditRequest, candidates: Sequence[Candidate]
