@@ -137,7 +137,7 @@ class RelitcSearch(SearchMethod):
         if not smallest:
             self.zero_shot = self._load_zero_shot()
             self.readers = [  # the cheapest first
-                ContentReader(),
+                ContentReader(examples),
                 ResidueReader(infilling.alone, self.zero_shot),
                 LabelReader(self.zero_shot),
                 FluencyReader(infilling.editor, self.infilling.classifier.labels, examples),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from textattack_relitc.core.counterfactual.examples import Examples
 from textattack_relitc.core.counterfactual.interfaces import Candidate, EditRequest, Reader
 from textattack_relitc.core.counterfactual.proposers.spans import EVIDENCE
 from textattack_relitc.core.text.document import WORD
@@ -20,9 +21,22 @@ class ContentReader(Reader):
 
     estimates_convincing = False
 
+    def __init__(self, examples: Examples) -> None:
+        self._examples = examples
+
+    def _belongs(self, word: str, request: EditRequest) -> float:
+        """Less than 1 for a word that the target's examples use under half as often.
+
+        Where the classes are topics, the subject of a text is its label, and should not be kept.
+        """
+        if not self._examples:
+            return 1.0
+        odds = self._examples.log_odds([word], request.target, request.source)
+        return min(1.0, 2 * math.exp(odds))
+
     def read(self, request: EditRequest, candidates: Sequence[Candidate]) -> list[float]:
         subject = {
-            word: 1 - weight / EVIDENCE
+            word: (1 - weight / EVIDENCE) * self._belongs(word, request)
             for word, weight in zip(map(str.lower, request.words), request.relevance, strict=True)
             if weight < EVIDENCE and word not in FUNCTION_WORDS
         }
