@@ -1,6 +1,6 @@
 """`fit_editor`: teach the editor a classifier's labels and a domain's words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training.fit import fit
-from textattack_relitc.core.training.settings import fit_settings
+from textattack_relitc.core.training.settings import FitSettings, fit_settings
 from textattack_relitc.host.classifiers import CLASSIFIER_OPTIONS, as_classifier
 from textattack_relitc.host.devices import use_device
 from textattack_relitc.runs.rows import rows_of
@@ -34,18 +34,79 @@ def fit_editor(
     output: str | Path | None = None,
     preset: str = "default",
     explainer: ExplainerChoice = None,
+    base: str | Path | None = None,
+    epochs: int | None = None,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    warmup_share: float | None = None,
+    weight_decay: float | None = None,
+    validation_share: float | None = None,
+    validations_an_epoch: int | None = None,
+    patience: int | None = None,
+    max_tokens: int | None = None,
+    passage_words: int | None = None,
+    balance: bool | None = None,
+    freeze_embeddings: bool | None = None,
+    frozen_layers: float | None = None,
+    detokenize: bool | None = None,
+    keep_examples: bool | None = None,
+    seed: int | None = None,
+    labels: Sequence[str] | None = None,
+    label: str | int | None = None,
+    label_threshold: float | None = None,
+    revision: str | None = None,
+    trust_remote_code: bool | None = None,
     device: str | None = None,
     workers: int | None = None,
     ray_address: str | None = None,
-    **options: Any,
+    **unknown: object,
 ) -> Path:
-    """Fit an editor to the model on unlabelled texts, and return its folder.
+    """Fit an editor to a classifier, on unlabelled texts. A setting that is None is the preset's.
 
-    Without `output` it goes to the cache, where the recipes find it. `options` override the
-    preset (`base`, `epochs`, `max_tokens`, `seed`...) or describe the model (`labels`, `label`).
+    Args:
+        model: The classifier, in any form that `explain` takes.
+        texts: At least 20 texts like those that will be explained.
+        output: A new or empty folder. By default the cache, where the recipes find the editor.
+        preset: "default", or "paper" for the published settings.
+        explainer: How the words to mask are ranked: a name, an `Explainer` or a function.
+        base: The masked language model to start from.
+        epochs: The most passes over the texts.
+        batch_size: The texts in one step.
+        learning_rate: Its peak, from which it falls in a line.
+        warmup_share: The share of the steps in which it rises to that peak.
+        weight_decay: AdamW's.
+        validation_share: The share of the texts that is held out.
+        validations_an_epoch: How often the loss on those is measured.
+        patience: The measurements without progress after which training stops.
+        max_tokens: The cap on the training text; 0 for none.
+        passage_words: Longer texts are cut at sentences; 0 keeps them whole.
+        balance: Whether the classes get equal shares of the training text.
+        freeze_embeddings: Whether the word embeddings stay as they are.
+        frozen_layers: The share of the layers, from the input up, that is not trained.
+        detokenize: Whether to learn from "I didn't." where a corpus has "i did n't ."
+        keep_examples: Whether the folder keeps training sentences, for the search to borrow from.
+        seed: It decides every random choice.
+        labels: Names for the classes, which become the editor's control codes.
+        label: Of a multi-label model, the label to study.
+        label_threshold: Where a sigmoid output counts as yes.
+        revision: The branch, tag or commit of a model that is given by name.
+        trust_remote_code: Whether such a model may run code of its own.
+        device: Such as "cpu" or "cuda"; by default a GPU if there is one.
+        workers: The number of Ray workers that rank the words.
+        ray_address: A Ray cluster to use in place of a local one.
+        **unknown: Any other keyword is refused, with the name that is nearest to it.
+
+    Returns:
+        The editor's folder.
+
+    Raises:
+        InputError: There are too few texts, the classifier gives them all one label, the folder is
+            in use, or an option is unknown or out of range.
     """
+    given = dict(locals())
     place = use_device(device)
-    options = plain(options)
+    names = [*FitSettings.__dataclass_fields__, *CLASSIFIER_OPTIONS]
+    options = plain({name: given[name] for name in names} | unknown)
     if "max_texts_sent" in options:
         raise InputError(
             "max_texts_sent caps a row of `explain` or `audit`; `fit` has no such cap."

@@ -14,11 +14,21 @@ from textattack_relitc.host.predictions import Prediction, PredictionGoal
 class CounterfactualGoal(PredictionGoal):
     """The classifier predicts `target`, with a probability of `min_confidence` or more.
 
-    `target` is a label's name or index; by default it is each text's runner-up. With no
-    `min_confidence` any flip will do, and `RelitcSearch` looks for a sure one.
-    `labels`, `label` and `label_threshold` describe the model's outputs, and `revision` and
-    `trust_remote_code` how to load it. `max_texts_sent` caps all the texts that a row sends to the
-    model. Other options are TextAttack's.
+    Args:
+        model_wrapper: The classifier, in any form that `explain` takes.
+        target: A label's name or index; by default each text's runner-up.
+        min_confidence: With none, any flip will do, and `RelitcSearch` looks for a convincing one.
+            With 0 it looks for the smallest.
+        labels: Names for the classes.
+        label: Of a multi-label model, the label to study.
+        label_threshold: Where a sigmoid output counts as yes.
+        revision: The branch, tag or commit of a model that is given by name.
+        trust_remote_code: Whether such a model may run code of its own.
+        max_texts_sent: The most texts that a row sends to the model for any purpose.
+        **options: Those of TextAttack's `GoalFunction`, such as `query_budget`.
+
+    Raises:
+        InputError: The model cannot be used, or it has no such label.
     """
 
     task = "counterfactual"
@@ -29,10 +39,25 @@ class CounterfactualGoal(PredictionGoal):
         *,
         target: str | int | None = None,
         min_confidence: float | None = None,
+        labels: list[str] | None = None,
+        label: str | int | None = None,
+        label_threshold: float | None = None,
+        revision: str | None = None,
+        trust_remote_code: bool = False,
+        max_texts_sent: int | None = None,
         **options: Any,
     ) -> None:
         check_range("min_confidence", min_confidence or 0, 0, 1)
-        super().__init__(model_wrapper, **options)
+        super().__init__(
+            model_wrapper,
+            labels=labels,
+            label=label,
+            label_threshold=label_threshold,
+            revision=revision,
+            trust_remote_code=trust_remote_code,
+            max_texts_sent=max_texts_sent,
+            **options,
+        )
         self.target = None if target is None else label_index(target, self.classifier.labels)
         self.min_confidence = min_confidence
 

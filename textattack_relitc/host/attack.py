@@ -33,6 +33,19 @@ class RecordingAttack(Attack):
     """For attacks with one of our goal functions. Each result has a `record`.
 
     A row's randomness comes from `seed` and its own text, so its place in a file does not matter.
+
+    Args:
+        *parts: The goal function, constraints, transformation and search method, as for
+            TextAttack's `Attack`.
+        seed: With a row's text, it decides all of that row's random choices.
+        **options: Those of TextAttack's `Attack`.
+
+    Example:
+        >>> from textattack.search_methods import GreedySearch
+        >>> from textattack.transformations import WordDeletion
+        >>> attack = RecordingAttack(CounterfactualGoal(model), [], WordDeletion(), GreedySearch())
+        >>> attack.attack("the soup was awful").record.label
+        'negative'
     """
 
     _rows_in_flight = 1
@@ -44,10 +57,20 @@ class RecordingAttack(Attack):
 
     @property
     def signature(self) -> str:
+        """One string that names the versions, models and settings behind each record."""
         return signature(self)
 
     @exclusive()
     def attack(self, example: Any, ground_truth_output: Any = None) -> results.Recorded:
+        """Attack one text. A row that fails does not raise, but has the status `error`.
+
+        Args:
+            example: A string, a dict of a pair's two texts, or an `AttackedText`.
+            ground_truth_output: The gold label, which is passed on and never used.
+
+        Returns:
+            A TextAttack result with a `record`.
+        """
         started = time.perf_counter()
         if not isinstance(example, AttackedText):
             fields = example if isinstance(example, Mapping) else {"text": example}

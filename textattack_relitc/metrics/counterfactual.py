@@ -39,7 +39,7 @@ def _record(index: int, result: Any) -> Record:
 
 
 class _Mean(Metric):
-    """`calculate` gives {name: mean, name_interval: [low, high]}; None if no row has a value."""
+    """A metric that is a mean over rows."""
 
     name: ClassVar[str]
 
@@ -47,6 +47,15 @@ class _Mean(Metric):
         self.scorer = Scorer(current_device())
 
     def calculate(self, results: Sequence[Any]) -> dict[str, Any]:
+        """Measure the results of an attack.
+
+        Args:
+            results: TextAttack's results, ours, or records.
+
+        Returns:
+            The mean under the metric's name, and its 95% interval under that name and `_interval`.
+            Both are None if no row has a value.
+        """
         records = [_record(index, result) for index, result in enumerate(results)]
         found = estimates({self.name: self.scorer.values(self.name, records)}).get(self.name)
         return {
@@ -56,7 +65,12 @@ class _Mean(Metric):
 
 
 class FlipRate(_Mean):
-    """The share of the rows, skipped ones aside, that succeeded."""
+    """The share of the rows, skipped ones aside, that succeeded.
+
+    Example:
+        >>> FlipRate().calculate(explain(model, ["the soup was awful"]))["flip_rate"]
+        1.0
+    """
 
     name = "flip_rate"
 
@@ -74,7 +88,11 @@ class MaskFraction(_Mean):
 
 
 class ContentPreservation(_Mean):
-    """The Sentence-BERT cosine between the original and the edit."""
+    """The Sentence-BERT cosine between the original and the edit.
+
+    Args:
+        model: The sentence encoder's name or folder.
+    """
 
     name = "content"
 
@@ -83,7 +101,11 @@ class ContentPreservation(_Mean):
 
 
 class Fluency(_Mean):
-    """A masked language model's loss on the edit over its loss on the original. 1 is best."""
+    """A masked language model's loss on the edit over its loss on the original. 1 is best.
+
+    Args:
+        model: The masked language model's name or folder.
+    """
 
     name = "fluency"
 
@@ -92,7 +114,12 @@ class Fluency(_Mean):
 
 
 class HumanBleu(_Mean):
-    """BLEU, from 0 to 1, against those of people's edits (by original text) that flip the model."""
+    """BLEU, from 0 to 1, against those of people's edits that flip the classifier.
+
+    Args:
+        model_wrapper: The classifier, in any form that `explain` takes.
+        human_edits: From each original text to a person's edit of it.
+    """
 
     name = "bleu"
 
@@ -102,7 +129,13 @@ class HumanBleu(_Mean):
 
 
 class JudgeAgreement(_Mean):
-    """How often a second classifier, or an NLI model asked `template`, confirms the new label."""
+    """How often another model confirms the new label.
+
+    Args:
+        model: A second classifier with the same labels, or an NLI model.
+        template: What an NLI model is asked, with `{}` for a label's name.
+        labels: The labels among which an NLI model chooses; by default those of the results.
+    """
 
     name = "judge"
 

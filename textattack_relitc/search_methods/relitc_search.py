@@ -65,6 +65,9 @@ class RelitcSearch(SearchMethod):
         readers: Judges of edits, besides those for content, label and fluency.
         label_model: The NLI model that judges labels by their names, or "none".
         hypothesis: What that model is asked, with `{}` for a label's name.
+
+    Raises:
+        InputError: An option is out of range, or does not go with the strategy.
     """
 
     def __init__(

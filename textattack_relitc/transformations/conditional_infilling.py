@@ -28,10 +28,21 @@ class ConditionalInfilling(WordEdit):
     `RelitcSearch` has it fill many masks at once, towards the goal's target. In any other search
     it offers `samples` replacements for each word, towards `target` or else the runner-up.
 
-    `editor` is a folder, a hub name or "untuned" (which means `base`); by default it is the newest
-    that `fit` cached for this classifier. The options from `order` to `samples` are Algorithm 1's.
-    `examples` are unlabelled texts from which `RelitcSearch` borrows phrases, in place of those
-    that the editor's folder holds; an empty list turns borrowing off.
+    Args:
+        model_wrapper: The classifier, in any form that `explain` takes.
+        editor: A folder, a hub name or "untuned"; by default the newest that `fit` cached.
+        target: The class to write for in another search, by name or index.
+        base: The masked language model that "untuned" stands for.
+        order: Which mask is filled next: "confidence", "left-to-right", "right-to-left" or
+            "highest-entropy".
+        top_k: How many of the editor's words are considered at a mask.
+        top_p: In the paper's search, the share of their probability from which to draw.
+        samples: The rewrites of the paper's search, or the replacements for a word in another.
+        examples: Unlabelled texts from which `RelitcSearch` borrows phrases, in place of those
+            that the editor's folder holds. An empty list turns borrowing off.
+
+    Raises:
+        InputError: The editor cannot be loaded, or it was fitted for other labels.
     """
 
     def __init__(

@@ -74,6 +74,9 @@ class Proposer(ABC):
 
         The search turns each into span edits, repairs the text around them, and drops those that
         break a constraint or leave the passage's script.
+
+        Args:
+            request: The passage, its labels and its words' relevance.
         """
 
 
@@ -91,4 +94,9 @@ class Reader(ABC):
 
     @abstractmethod
     def read(self, request: EditRequest, candidates: Sequence[Candidate]) -> Sequence[float]:
-        """For each candidate, the probability that a person would find no fault on this count."""
+        """For each candidate, the probability that a person would find no fault on this count.
+
+        Args:
+            request: The passage as it was, its labels and its words' relevance.
+            candidates: Rewrites of it that have moved the classifier.
+        """
