@@ -46,7 +46,8 @@ def test_a_released_name_takes_its_released_arguments(line):
             assert (list(now).index(was.name), now[was.name].kind) == (place, was.kind)
         assert was.default in (Kind.empty, ..., now[was.name].default)
     for added in set(now) - {was.name for was in released}:
-        assert now[added].default is not Kind.empty, f"{added} has become required"
+        is_rest = now[added].kind is Kind.VAR_KEYWORD  # whose name no caller can use
+        assert is_rest or now[added].default is not Kind.empty, f"{added} has become required"
 
 
 @pytest.mark.parametrize("name", [name for name in FLAGS if name != "attack"])

@@ -65,34 +65,40 @@ class Answer(NamedTuple):
 
 @dataclass(eq=False)
 class Classifier:
-    """Every prediction goes through `predict`. `network` is there only if gradients can be had.
+    """The model under study, as it is handed to an `Explainer`. You never make one yourself.
 
-    `predict_alone` is the model with none of our speed tricks, where `predict` has some.
-    `screen` is the model in lower precision, where it can be had so.
-    `own_classes` is the model's rule for picking a class, where it has one beside its scores.
+    Its public members are `labels`, `logits`, `probabilities` and `decide`. They batch the texts,
+    retry a call that fails, and count against a row's cap.
     """
 
-    predict: Predict
+    predict: Predict  # every prediction goes through it
     head: Head
     name: str
     fingerprint: str
-    network: Network | None = None
+    network: Network | None = None  # only if gradients can be had
     batch_size: int = 32
     calls: Counter[str] = field(default_factory=Counter)  # texts run outside the goal function
-    predict_alone: Predict | None = None
+    predict_alone: Predict | None = None  # with no speed tricks, where `predict` has some
+    # The model's rule for picking a class, where it has one beside its scores.
     own_classes: Callable[[list[ModelInput]], list[int]] | None = None
     allowance: Allowance = field(default_factory=Allowance)
     one_by_one: bool = False  # every text is sent alone
-    screen: Predict | None = None
+    screen: Predict | None = None  # in lower precision, where the model can be had so
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """The names of the classes, in the order of the columns."""
         return self.head.labels
 
     def logits(self, inputs: Sequence[ModelInput], rough: bool = False) -> torch.Tensor:
-        """(rows, classes) logits. Raises `BudgetSpent`, and sends nothing, if they pass the cap.
+        """Ask the model. If the texts would pass the row's cap, none is sent and the row ends.
 
-        `rough` ones may guide a search, and never give a verdict.
+        Args:
+            inputs: Strings, or for pairs, tuples of two.
+            rough: Whether lower precision will do. Such logits never give a verdict.
+
+        Returns:
+            Logits shaped (texts, classes).
         """
         if not inputs:
             return torch.zeros(0, len(self.labels))
@@ -111,9 +117,19 @@ class Classifier:
         return self._decided(self.head.logits(torch.stack(rows)), inputs)
 
     def probabilities(self, inputs: Sequence[ModelInput]) -> torch.Tensor:
+        """The (texts, classes) probabilities.
+
+        Args:
+            inputs: Strings, or for pairs, tuples of two.
+        """
         return self.logits(inputs).softmax(-1)
 
     def decide(self, inputs: Sequence[ModelInput]) -> list[int]:
+        """The index of each text's class.
+
+        Args:
+            inputs: Strings, or for pairs, tuples of two.
+        """
         return [self.head.decide(row) for row in self.probabilities(inputs)]
 
     def alone(self, text: ModelInput) -> Answer:

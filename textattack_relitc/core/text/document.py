@@ -33,7 +33,13 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """One input of a classifier: a text, or a pair. Spans count in the fields joined by "\\n"."""
+    """One input of a classifier, as it is handed to an `Explainer`: a text, or a pair.
+
+    Its public members are `fields`, `text`, `words` and `word`.
+
+    Attributes:
+        fields: The text, or the two of a pair.
+    """
 
     fields: tuple[str, ...]
 
@@ -43,6 +49,7 @@ class Document:
 
     @cached_property
     def text(self) -> str:
+        """The fields, joined by a line break."""
         return "\n".join(self.fields)
 
     @cached_property
@@ -51,6 +58,7 @@ class Document:
 
     @cached_property
     def words(self) -> list[Span]:
+        """The start and end of each word in `text`."""
         return [
             (offset + start, offset + end)
             for offset, field in zip(self.starts, self.fields, strict=True)
@@ -62,6 +70,11 @@ class Document:
         return self.fields[0] if len(self.fields) == 1 else self.fields
 
     def word(self, index: int) -> str:
+        """A word as it is written.
+
+        Args:
+            index: Its place in `words`.
+        """
         return self.text[slice(*self.words[index])]
 
     def field_at(self, position: int) -> int:
