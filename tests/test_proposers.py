@@ -164,3 +164,11 @@ def test_a_word_that_marks_the_old_topic_is_not_kept_as_content():
     without_topic, without_time = ContentReader(examples).read(request, edits)
     assert without_topic > without_time
     assert len(set(ContentReader(Examples({})).read(request, edits))) == 1
+
+
+def test_less_of_the_subject_is_kept_between_topics_than_between_sentiments():
+    moods = {"good": ["Hot soup.", "Hot tea.", "Soup and tea."], "bad": ["Cold soup and tea."]}
+    topics = {"soup": ["Hot soup.", "Hot soup again."], "bus": ["A late bus.", "The bus again."]}
+    assert Examples(moods).subject_kept("good", "bad") == 1
+    assert Examples(topics).subject_kept("soup", "bus") == 0.3
+    assert Examples({}).subject_kept("soup", "bus") == 1

@@ -240,7 +240,12 @@ class RelitcSearch(SearchMethod):
             self.max_fraction,
             self.any_length,
         )
-        parts = Parts(self.proposers, self.readers, self.settings)
+        # To change a topic takes more words than to change a sentiment, so each counts for less.
+        kept = self.infilling.examples.subject_kept(task.source, task.target) if self.readers else 1
+        settings = dataclasses.replace(
+            self.settings, size_penalty=kept * self.settings.size_penalty
+        )
+        parts = Parts(self.proposers, self.readers, settings)
         found: list[Outcome] = []
         while len(found) < self.num_counterfactuals and (
             new := search(task, parts, referee, found)

@@ -40,9 +40,9 @@ class ContentReader(Reader):
             for word, weight in zip(map(str.lower, request.words), request.relevance, strict=True)
             if weight < EVIDENCE and word not in FUNCTION_WORDS
         }
-        scores = []
+        scores, share = [], self._examples.subject_kept(request.source, request.target)
         for candidate in candidates:
             kept = set(WORD.findall(candidate.text.lower()))
-            lost = sum(weight for word, weight in subject.items() if word not in kept)
+            lost = share * sum(weight for word, weight in subject.items() if word not in kept)
             scores.append(math.exp(-lost * (_FOR_ALL / max(1, sum(subject.values())) + _FOR_EACH)))
         return scores
