@@ -4,6 +4,7 @@ import json
 import re
 
 from textattack_relitc import Record
+from textattack_relitc.core.comparison.figures import figures_of
 from textattack_relitc.core.results.findings import Finding, Findings, Study
 from textattack_relitc.core.results.records import text_fields
 
@@ -80,6 +81,31 @@ def experiment(term, effect, **more):
 
 def saved_findings(experiments, path, **study):
     return Findings(experiments, Study("model:m", terms_tried=300, **study)).save(path)
+
+
+def saved_comparison(path):
+    """Of 12 rows. "lime" moves in each, and "saliency" in 3; they are as faithful as each other."""
+
+    def entry(row, moves, gain):
+        def outcome(moved):
+            figures = {"shift": 0.5, "noise": None, "words_changed": 1, "seconds": 1}
+            return figures | {"status": "succeeded" if moved else "failed"}
+
+        attacks = {"deletion": {"search": outcome(moves), "control": outcome(False)}}
+        own = {"comprehensiveness": 0.5 + gain * (-1) ** row, "sufficiency": 0.1}
+        return own | {"scores": [1, 2, 3], "seconds": 0.5, "attacks": attacks}
+
+    def record(row):
+        explainers = {"lime": entry(row, True, 0), "saliency": entry(row, row < 3, 0.25)}
+        extra = {"explainers": explainers, "random": {"comprehensiveness": 0.2, "sufficiency": 0.4}}
+        return Record(task="comparison", status="succeeded", text="a b c", extra=extra)
+
+    settings = {"explainers": ["lime", "saliency"], "attacks": ["deletion"], "quick": False}
+    settings |= {"measure": "cosine", "threshold": 0.5}
+    figures = figures_of(list(map(record, range(12))), "model:m", settings)
+    path.with_suffix(".json").write_text(json.dumps(figures.to_dict(), indent=2))
+    path.touch()
+    return path
 
 
 def saved(records, path):

@@ -11,6 +11,7 @@ from made_records import (
     flip,
     replayed,
     saved,
+    saved_comparison,
     saved_findings,
     unedited,
     version,
@@ -146,6 +147,14 @@ def test_findings_open_the_page_with_effects_intervals_and_examples(open_report,
     assert_fits_a_phone(page)
 
 
+def test_later_findings_are_folded_but_printed(open_report, tmp_path):
+    measured = [experiment(f"term{n}", 0.5) for n in range(8)]
+    page = open_report(saved_findings(measured, tmp_path / "f.json"))
+    for media, count in (("screen", 5), ("print", 8), ("screen", 5)):
+        page.emulate_media(media=media)
+        expect(page.locator(".finding:visible")).to_have_count(count)
+
+
 def test_no_finding_is_said_in_words(open_report, tmp_path):
     page = open_report(saved_findings([experiment("soup", 0.02)], tmp_path / "f.json"))
     assert page.text_content(".lead").startswith("Nothing stands out among the 300 terms")
@@ -162,6 +171,15 @@ def test_replayed_findings_show_their_effects_before_and_now(open_report, tmp_pa
     assert page.text_content(".lead").endswith("1 is fixed, 1 remains and 0 are new.")
     assert texts(page, ".finding h3") == ["“monday” Remains", "“tuesday” Fixed"]
     assert texts(page, ".finding .value")[4:] == ["+1.0", "25%", "0.02", "+40"]
+
+
+def test_a_comparison_claims_only_the_leads_that_a_test_confirms(open_report, tmp_path):
+    page = open_report(saved_comparison(tmp_path / "table.csv"), tmp_path / "table.json")
+    assert texts(page, ".lead") == ["On 12 rows, saliency beats lime against the deletion attack."]
+    assert "all alike" in texts(page, ".standings li")[1]
+    assert texts(page, "table .value")[:4] == ["100%", "0%", "25%", "0%"]
+    assert "_" not in page.inner_text("body")
+    assert_fits_a_phone(page)
 
 
 def test_a_replay_says_what_it_fixed_and_broke(open_report):

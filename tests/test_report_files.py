@@ -60,6 +60,19 @@ def test_findings_that_cannot_be_shown_are_refused(command, tmp_path, output, ca
     assert status == 2 and cause in printed
 
 
+def test_a_table_of_texts_is_refused(command, tmp_path):
+    (tmp_path / "texts.csv").write_text("text\ngood food")
+    status, printed = command("report", tmp_path / "texts.csv", "--output", tmp_path / "a.html")
+    assert status == 2 and "texts.csv holds no results" in printed
+
+
+def test_a_csv_of_several_runs_names_them(command, tmp_path):
+    paths = [saved(RECORDS[:1], tmp_path / name) for name in ("a.jsonl", "b.jsonl")]
+    command("report", *paths, "--output", tmp_path / "a.csv")
+    rows = csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
+    assert [row["run"] for row in rows] == ["a.jsonl", "b.jsonl"]
+
+
 def test_only_a_last_line_may_be_cut_short(command, tmp_path, caplog):
     path = saved(RECORDS, tmp_path / "a.jsonl")
     whole = path.read_bytes()

@@ -1,5 +1,7 @@
 // Shortcuts and biases: for each file of findings, what stands out and what was cleared.
 
+const FIRST_FINDINGS = 5; // the others are folded, and unfolded for printing
+
 const quoted = (term) => ["“", isolated(term), "”"];
 
 /** A change of probability in percentage points, with its sign. */
@@ -15,8 +17,8 @@ const effectText = (measured) => `${points(measured.effect)} points (${effectInt
 /** "wife" in place of "husband", or a term that was put in. Groups of terms have no quotes. */
 function experimentName({ term, swap }) {
   if (!swap) return quoted(term);
-  const name = swap.isWholeGroup ? isolated : quoted;
-  return [name(term), swap.isWholeGroup && " terms", " in place of ", name(swap.against)];
+  const name = (side) => (swap.isWholeGroup || side === "the other groups" ? isolated : quoted)(side);
+  return [name(term), " in place of ", name(swap.against)];
 }
 
 function findingsLead(study) {
@@ -34,7 +36,7 @@ function findingsLead(study) {
   return [
     `Found ${counted(found.length - biases, "shortcut")} and ${counted(biases, "bias", "biases")}. `,
     found.length > 1 ? "Most suspicious is " : "It is ", experimentName(first),
-    `, which adds ${points(first.effect).slice(1)} points to the probability of `, isolated(first.label), ".",
+    ", which moves the probability of ", isolated(first.label), ` by ${effectText(first)}.`,
   ];
 }
 
@@ -68,7 +70,7 @@ function findingItem(experiment, study, axis) {
   return make("div.finding", {},
     make("div", {},
       make("h3", {}, experimentName(experiment), " ", replay && badge(overview.replayOutcomes[replay.outcome])),
-      note(kind, ", towards ", classOf(label), `; in ${counted(experiment.occurrences, "text")} of its own`)),
+      note(kind, ", towards ", classOf(label), `. Occurs in ${counted(experiment.occurrences, "text")}.`)),
     make("dl", {},
       fact("Effect, in points", points(effect), remark(effectInterval(experiment)),
         intervalBar(effect, interval, axis, experiment.standsOut ? "bad" : "good")),
@@ -114,12 +116,15 @@ function findingsSection(study, _, group) {
   const shown = study.experiments.filter(isShown), cleared = study.experiments.filter((each) => !isShown(each));
   const ends = shown.flatMap((each) => each.interval);
   const axis = { low: Math.min(0, ...ends), high: Math.max(0.1, ...ends) };
+  const items = shown.map((each) => findingItem(each, study, axis));
   const title = study.earlierModel === null ? "Shortcuts and biases" : "Replayed findings";
   return section(titleIn(group, study, title),
     make("p.lead", {}, findingsLead(study)),
     sourceNote(study, `over ${counted(study.texts, "text")}`),
     study.cautions.map((text) => caution(text)),
-    shown.map((each) => findingItem(each, study, axis)),
+    items.slice(0, FIRST_FINDINGS),
+    items.length > FIRST_FINDINGS && make("details.printed", {},
+      make("summary", {}, counted(items.length - FIRST_FINDINGS, "more finding")), items.slice(FIRST_FINDINGS)),
     findingsKey(study),
     cleared.length > 0 && clearedTable(cleared),
     signatureDetails(study));

@@ -55,6 +55,10 @@ function followAddress() {
 function setPrinting(value) {
   if (isPrinting === value) return;
   isPrinting = value;
+  for (const details of document.querySelectorAll("details.printed")) {
+    if (value) details.wasOpen = details.open;
+    details.open = value || details.wasOpen;
+  }
   redraw();
 }
 

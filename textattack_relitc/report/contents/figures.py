@@ -34,7 +34,8 @@ _PERCENTAGES = ("edit_distance", "mask_fraction")
 
 _REPLAY_MEANINGS = {
     "counterfactual": {
-        "Fixed": "The edit no longer flips the label, or a misclassified text is now right.",
+        "Fixed": "The edit no longer flips the label, or a misclassified text is now right. "
+        "If the edit was convincing, this is a loss and not a gain.",
         "Remains": "The edit flips this classifier too.",
         "New": "The text itself gets another label, not known to be right, or its edit flips "
         "only now.",
