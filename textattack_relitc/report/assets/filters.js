@@ -27,7 +27,7 @@ const SUBSETS = {
     name: "rows where the runs differ",
     holds: (row, run) => peersOf(run).some((peer) => {
       const other = peer.counterpart(row);
-      return other && (other.label !== row.label || endDifferently(row, other));
+      return other && (other.label?.toLowerCase() !== row.label?.toLowerCase() || endDifferently(row, other));
     }),
   },
 };
