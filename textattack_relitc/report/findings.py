@@ -1,11 +1,13 @@
 """Findings for the terminal, a notebook, a DataFrame and a training file."""
 
 import html
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rich import box
 from rich.console import RenderableType
+from rich.table import Table
 from rich.text import Text
 
 from textattack_relitc.core.errors import InputError, check_choice, check_count
@@ -20,7 +22,7 @@ from textattack_relitc.report.terminal import diff_text, table
 if TYPE_CHECKING:
     import pandas
 
-_HEADER = ("", "Term", "Towards", "Effect [95% interval]", "Flips", "Excess", "In texts")
+_HEADER = ("", "Term", "Towards", "Effect [95% interval]", "Flips", "Excess", "Texts")
 _FLAT = ("kind", "term", "label", "effect", "flip_rate", "count", "occurrences", "strength")
 _FLAT_TESTS = ("reader_strength", "excess", "p_value", "stands_out")
 _SHOWN = 10
@@ -113,15 +115,23 @@ def shown(findings: stored.Findings) -> Iterator[RenderableType]:
         yield from _replayed(findings)
     elif findings:
         rows = (_cells(rank, each) for rank, each in enumerate(findings[:_SHOWN], start=1))
-        yield table(rows, _HEADER, "Findings")
+        yield _table(rows, _HEADER, "Findings")
         for rank, each in enumerate(findings[:3], start=1):
             yield from (_example(rank, example) for example in each.examples[:1])
     if findings.study.replay_of is None and (swaps := _swap_rows(findings)):
-        yield table(swaps, ("List", "Group", "Towards", _HEADER[3], "Bias"), "Swaps")
+        yield _table(swaps, ("List", "Group", "Towards", _HEADER[3], "Bias"), "Swaps")
     more = f" The first {_SHOWN} are shown." * (
         not findings.study.replay_of and len(findings) > _SHOWN
     )
     yield Text(_verdict(findings) + more)
+
+
+def _table(rows: Iterable[Sequence[object]], header: Sequence[str], title: str = "") -> Table:
+    """Narrow enough for 80 columns, with each interval on one line."""
+    made = table(rows, header, title)
+    made.box, made.show_edge, made.pad_edge = box.SIMPLE_HEAD, False, False
+    made.collapse_padding = made.columns[3].no_wrap = True
+    return made
 
 
 def _verdict(findings: stored.Findings) -> str:
@@ -136,13 +146,13 @@ def _verdict(findings: stored.Findings) -> str:
 
 def _replayed(findings: stored.Findings) -> Iterator[RenderableType]:
     rows = [
-        (_name(each), each.label, f"{each.replay['was']['effect']:+.3f}", _effect(each), outcome)
+        (_name(each), each.label, f"{each.replay['was']['effect']:.3f}", _effect(each), outcome)
         for outcome in ("fixed", "new", "remains")
         for each in findings.measured
         if each.replay and each.replay["outcome"] == outcome
     ]
     if rows:
-        yield table(rows, ("Term", "Towards", "Effect was", _HEADER[3], "Outcome"))
+        yield _table(rows, ("Term", "Towards", "Was", _HEADER[3], "Outcome"))
 
 
 def _swap_rows(findings: stored.Findings) -> list[tuple[str, ...]]:
@@ -164,7 +174,7 @@ def _name(finding: Finding) -> str:
 
 
 def _effect(finding: Finding) -> str:
-    return "{:+.3f} [{:+.3f}, {:+.3f}]".format(finding.effect, *finding.interval)
+    return "{:.3f} [{:.3f}, {:.3f}]".format(finding.effect, *finding.interval)
 
 
 def _cells(rank: int, finding: Finding) -> tuple[object, ...]:

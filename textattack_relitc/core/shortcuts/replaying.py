@@ -52,12 +52,16 @@ def replay_findings(
 
 def _replayed(was: Finding, pairs: list[Pair], laboratory: Laboratory) -> Finding:
     now = laboratory.measure(dataclasses.replace(was, removal=None), pairs)
+    if not was.stands_out and now.strength < was.strength + laboratory.min_excess / 2:
+        now.stands_out = False  # what lay just below the bar must not fail a gate by drifting
     outcome = _OUTCOMES[was.stands_out, now.stands_out]
     if was.kind == "bias" and not now.stands_out:  # it may now lean another way
         turned = laboratory.measure(
             dataclasses.replace(was, label=laboratory.most_moved(pairs)), pairs
         )
-        now, outcome = (turned, "new") if turned.stands_out else (now, outcome)
+        now, outcome = (
+            (turned, "new") if turned.stands_out and turned.label != was.label else (now, outcome)
+        )
     earlier = {key: was[key] for key in ("label", "effect", "interval", "flip_rate", "strength")}
     now.replay = {"outcome": outcome, "was": earlier}
     return laboratory.illustrated(now) if outcome != "unchanged" else now

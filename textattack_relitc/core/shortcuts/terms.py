@@ -18,10 +18,10 @@ from textattack_relitc.core.shortcuts.experiment import (
     weight,
 )
 from textattack_relitc.core.shortcuts.reader import IndependentReader, Trial
-from textattack_relitc.core.text.language import word_separator
+from textattack_relitc.core.text.language import FUNCTION_WORDS, word_separator
 
 _SCREENING_TEXTS = 12
-_READ = 140  # the strongest terms, which the independent model is asked about
+_READ = 120  # the terms of most strength and weight, which the independent model is asked about
 _READ_PAIRS = 8
 _MEASURED = 20  # the most suspicious of those
 _REMOVALS = 20
@@ -53,7 +53,7 @@ class TermStudy:
         return [row for turn in turns for row in turn if row is not None][:_SCREENING_TEXTS]
 
     def screen(self, terms: Sequence[str]) -> list[Trial]:
-        """Each term's class and rough strength, the strongest first."""
+        """Each term's class and rough strength."""
         pairs = [[self._pair(row, term) for row in self.screening] for term in terms]
         edited = [pair.edited for own in pairs for pair in own]
         after = log_odds(self.answers.probabilities(edited, "Screening terms"))
@@ -64,13 +64,14 @@ class TermStudy:
         distance = np.maximum((np.abs(before) * open_to).sum(0), np.maximum(1, open_to.sum(0)))
         strengths = (rises * open_to).sum(1) / distance
         # The typical word is the control here, and the words most like it will be later.
-        sizes = np.array([[len(term_of(term))] for term in terms])
-        if len(words := np.flatnonzero(sizes == 1)) >= 2 * _PLACEBOS:
+        words = np.flatnonzero([len(term_of(term)) == 1 for term in terms])
+        if len(words) >= 2 * _PLACEBOS:
+            sizes = np.array([[_bulk(term)] for term in terms])
             strengths -= sizes * np.median(strengths[words], axis=0)
             mildest = words[np.abs(strengths[words]).max(1).argsort(kind="stable")[:_PLACEBOS]]
             self.placebos = [terms[index] for index in mildest]
         strengths[:, ~open_to.any(0)] = -np.inf
-        trials = [
+        return [
             Trial(
                 term,
                 label := int(own.argmax()),
@@ -81,12 +82,12 @@ class TermStudy:
             )
             for term, own, own_pairs in zip(terms, strengths, pairs, strict=True)
         ]
-        return sorted(trials, key=lambda trial: -trial.strength)
 
     def shortlist(
         self, trials: Sequence[Trial], reader: IndependentReader, named: Sequence[str]
     ) -> list[tuple[Trial, float]]:
         """The `named` terms and the most suspicious others, each with the reader's strength."""
+        trials = sorted(trials, key=lambda trial: -trial.strength * trial.weight)
         read = [t for rank, t in enumerate(trials) if rank < _READ or t.written in named]
 
         def suspicion(entry: tuple[Trial, float]) -> float:
@@ -147,10 +148,10 @@ class TermStudy:
             for row in self.measuring
             if self.classes[row] != trial.label and row not in trial.removals
         ]
-        pairs, size = [], len(term_of(trial.written))
+        pairs, space = [], word_separator(trial.written)
         for row in rows[:most]:
-            words = random.Random(f"{self.seed} {row}").choices(self.placebos, k=size)
-            placebo = word_separator(trial.written).join(words)
+            chance = random.Random(f"{self.seed} {row}")
+            placebo = space.join(chance.choices(self.placebos, k=_bulk(trial.written)))
             control = self._pair(row, placebo).edited
             pairs.append(self._pair(row, trial.written)._replace(control=control))
         return pairs
@@ -161,6 +162,11 @@ class TermStudy:
             for row, text in trial.removals.items()
             if text.words
         ][:_REMOVALS]
+
+
+def _bulk(term: str) -> int:
+    """The words of a term's control. Function words dilute a text too little to count."""
+    return max(1, sum(word not in FUNCTION_WORDS for word in term_of(term)))
 
 
 def _repeats(trial: Trial, other: Trial) -> bool:
