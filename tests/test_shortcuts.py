@@ -136,6 +136,8 @@ def test_many_classes_and_a_model_that_gives_only_labels():
 
     found = relitc.shortcuts(model, texts, labels=list(topics), swaps="none")
     assert (found[0].term, found[0].label, found[0].flip_rate) == ("purple", "sport", 1)
+    unlisted = relitc.shortcuts(model, texts, max_terms=0, swaps="names")
+    assert "Name all of its classes" in unlisted.study.cautions[0]
 
 
 def test_pairs_of_texts_keep_their_fields():
@@ -217,6 +219,15 @@ def test_findings_are_replayed_exported_and_reported(command, model_file, tmp_pa
     )
     assert "Tuesday" in found.report(tmp_path / "report.html").read_text()
     assert "Tuesday" in found._repr_html_()
+
+
+def test_a_drift_across_the_bar_is_not_new():
+    def model(weight):
+        return linear(muslim=weight, muslims=weight, islam=weight)
+
+    found = relitc.shortcuts(model(0.27), TEXTS, max_terms=0, swaps="religion")
+    new = [relitc.replay(model(weight), found).summary()["new"] for weight in (0.33, 0.6)]
+    assert (found, new) == ([], [0, 1])
 
 
 def test_the_example_mends_its_model(capsys):

@@ -21,6 +21,7 @@ from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.language import is_english
 from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.devices import use_device
+from textattack_relitc.host.label_only import OTHER
 from textattack_relitc.host.model_signature import model_signature
 from textattack_relitc.report.findings import Findings
 from textattack_relitc.report.progress import stages
@@ -139,6 +140,11 @@ def shortcuts(
         answers = Answers(classifier, advance)
         found = find_shortcuts(
             studied, list(rows[0].fields), answers, encoder, nli, lists, settings
+        )
+    if any(label == OTHER for _, label in found.study.texts):
+        cautions.append(
+            "The model gives only labels, and those that it did not show at first count as the "
+            f"one class {OTHER}. Name all of its classes with `labels`."
         )
     readers = [short_name(encoder_name)] * bool(encoder) + ([nli.name, hypothesis] if nli else [])
     search = f"{describe(settings)},reader={describe(readers)}"

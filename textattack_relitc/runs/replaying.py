@@ -28,11 +28,15 @@ _OF_THE_TEXT = ("edit_distance", "words_changed", "mask_fraction", "similarity")
 _OF_THE_FLIP = ("target", "convincing", "hole")  # which hold only for the same two labels
 
 
-def label_names(stored: Iterable[str | None], classifier: Classifier) -> dict[str, str]:
-    """The classifier's name for each stored label. It may differ only in case."""
+def label_names(
+    stored: Iterable[str | None], classifier: Classifier, is_open: bool = False
+) -> dict[str, str]:
+    """The classifier's name for each stored label. It may differ only in case.
+
+    With `is_open`, the classifier may have classes that it has not shown yet.
+    """
     own = {label.lower(): label for label in classifier.labels}
     labels = sorted({label for label in stored if label is not None})
-    is_open = getattr(classifier.predict, "is_open", False)  # it has not shown all its classes
     if (unknown := [label for label in labels if label.lower() not in own]) and not is_open:
         raise InputError(
             f"The stored results have the label {unknown[0]!r}, and this model's classes are "
@@ -45,7 +49,8 @@ def replay_records(
     records: Sequence[Record], classifier: Classifier, explainer: attribution.ExplainerChoice
 ) -> Iterator[Record]:
     stored = (name for r in records for name in (r.label, r.edited_label, r.gold_label))
-    names, answers = label_names(stored, classifier), Answers(classifier)
+    names = label_names(stored, classifier, getattr(classifier.predict, "is_open", False))
+    answers = Answers(classifier)
     audited = {record.signature for record in records if record.task == "explanation"}
     audits = {signature: _audit(signature, classifier, explainer) for signature in audited}
     for was in records:
