@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from textattack_relitc.core.comparison import paired
 from textattack_relitc.core.comparison.faithfulness import faithfulness
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.classifiers import as_classifier
+from textattack_relitc.runs.comparing import Study
+from textattack_relitc.runs.rows import rows_of
 
 TEXTS = [f"honestly the {thing} was really awful today" for thing in tiny.THINGS[:7]]
 PLAIN = {"misspellings": "qwerty", "min_similarity": 0}
@@ -124,6 +127,15 @@ def test_the_command_resumes_to_the_same_table(command, model, data, tmp_path):
     assert status == 2 and "other settings" in printed
     assert command(*line, "--explainers", "saliency,occlusion", "--resume")[0] == 0
     assert table() == whole and rows.read_text().startswith(first)
+
+
+def test_a_worker_s_copy_measures_the_same(model):
+    study, [row] = Study(model, "lime", "misspelling", True, PLAIN), rows_of(TEXTS[0])
+    own = study(row)["explainers"]["lime"]
+    copied = pickle.loads(pickle.dumps(study))(row)["explainers"]["lime"]
+    assert own["scores"] == copied["scores"] and any(own["scores"])
+    controls = [each["attacks"]["misspelling"]["control"] for each in (own, copied)]
+    assert controls[0]["shift"] == controls[1]["shift"] and controls[0]["noise"] > 0
 
 
 @pytest.mark.expects_errors

@@ -48,8 +48,13 @@ class ExplanationShiftGoal(PredictionGoal):
         threshold: The value of the measure to get past.
         alignment: "word" follows each word through the edits. "position" compares token by token,
             which inflates the shift.
-        **options: Those of TextAttack's `GoalFunction`, such as `query_budget`, and those that
-            describe the classifier, such as `labels`.
+        labels: Names for the classes.
+        label: Of a multi-label model, the label to study.
+        label_threshold: Where a sigmoid output counts as yes.
+        revision: The branch, tag or commit of a model that is given by name.
+        trust_remote_code: Whether such a model may run code of its own.
+        max_texts_sent: The most texts that a row sends to the classifier, for any purpose.
+        **options: Those of TextAttack's `GoalFunction`, such as `query_budget`.
 
     Raises:
         InputError: An option is out of range, or the explainer needs gradients that the
@@ -66,6 +71,12 @@ class ExplanationShiftGoal(PredictionGoal):
         measure: str = "cosine",
         threshold: float = 0.5,
         alignment: str = "word",
+        labels: list[str] | None = None,
+        label: str | int | None = None,
+        label_threshold: float | None = None,
+        revision: str | None = None,
+        trust_remote_code: bool = False,
+        max_texts_sent: int | None = None,
         **options: Any,
     ) -> None:
         check_choice("measure", measure, shift.MEASURES)
@@ -73,7 +84,16 @@ class ExplanationShiftGoal(PredictionGoal):
         check_range(
             "threshold", threshold, *((-1, 1) if shift.MEASURES[measure].is_similarity else (0, 2))
         )
-        super().__init__(model_wrapper, **options)
+        super().__init__(
+            model_wrapper,
+            labels=labels,
+            label=label,
+            label_threshold=label_threshold,
+            revision=revision,
+            trust_remote_code=trust_remote_code,
+            max_texts_sent=max_texts_sent,
+            **options,
+        )
         self.explainer = choose_explainer(explainer, self.classifier, AUDIT_GRADIENTS)
         self.measure, self.threshold, self.alignment = measure, threshold, alignment
         # Explanations by (text, kind) that outlast an attack, so that the next one can use them.

@@ -26,7 +26,8 @@ ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-small"
 # A logistic regression for whether people accept a substitute, fitted to SWORDS' development set.
 _INTERCEPT, _LIKENESS, _FIT, _ENTAILMENT = -2.8, 5.1, 0.18, 0.23
 WORST_FIT = -16.0  # the log-probability of a word that is rarer, or has several tokens
-_LEAST_ENTAILMENT, _MOST_ENTAILMENT = 2.0, 6.0  # in log-odds
+_LEAST_ENTAILMENT, _MOST_ENTAILMENT = 3.0, 6.0  # in log-odds
+_MARGIN = 0.25  # below the best substitute, since a search will pick the worst one on offer
 _PHRASE_WORDS = 4  # on each side
 _MOST_CHECKED = 4  # substitutes of one word that are put to the NLI model
 
@@ -76,7 +77,8 @@ class SenseCheck(torch.nn.Module):
             for new, value in zip(left, in_batches(self._entailment, pairs, 16), strict=True):
                 entailment[new] = min(entailment[new], value)
             left = list(filter(passes, left))
-        return sorted(left, key=lambda new: -total(new))
+        left.sort(key=lambda new: -total(new))
+        return [new for new in left if total(new) >= total(left[0]) - _MARGIN]
 
     def _encode(self, words: list[str]) -> Any:
         with torch.no_grad(), fast_linear(self.encoder.device, rough=True):

@@ -22,7 +22,7 @@ _NEIGHBOURS, _LEAST_COSINE = 20, 0.6
 _SENSES, _A_SENSE = 5, 12
 _PREDICTIONS, _REACH = 40, 12
 # The log-odds of acceptance that a synonym needs. Being in WordNet is itself some evidence.
-_LEAST_ODDS, _LEAST_ODDS_IN_WORDNET = -0.1, -0.6
+_LEAST_ODDS, _LEAST_ODDS_IN_WORDNET = -0.5, -1.0
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,12 @@ def inflected(suggested: Iterable[str], word: str, part: str) -> list[Form]:
     ]
 
 
+def _share_a_stem(word: str, other: str) -> bool:
+    """As "service" and "serve" do. Such words look alike to every model, and seldom mean alike."""
+    shorter, longer = sorted((word, other), key=len)
+    return shorter in longer or longer.startswith(shorter[: max(4, len(shorter) - 1)])
+
+
 def synonyms(
     source: Source, lm: Editor, check: SenseCheck | None, document: Document, word: int
 ) -> list[str]:
@@ -89,9 +95,15 @@ def synonyms(
     if (prediction := prediction_at(lm, document, word, True, _REACH)) is None:
         return []
     forms = dict(inflected(source(written, part, prediction), written, part))
-    if check is None or not forms:
+    if check is None:
         return list(forms)
-    forms = {new: lemma for new, lemma in forms.items() if keeps_meaning(written, new)}
+    forms = {
+        new: lemma
+        for new, lemma in forms.items()
+        if keeps_meaning(written, new) and not _share_a_stem(written, new)
+    }
+    if not forms:
+        return []
 
     def fit(new: str) -> float:
         tokens = lm.tokenize(new)[0]
