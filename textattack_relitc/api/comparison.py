@@ -104,6 +104,7 @@ def compare(
     model: Any,
     texts: Any,
     *,
+    text_column: str | Sequence[str] = (),
     explainers: Sequence[Any] | Mapping[str, Any] | str | None = None,
     attacks: Sequence[str] | str = "misspelling",
     quick: bool = False,
@@ -128,7 +129,8 @@ def compare(
 
     Args:
         model: The classifier, in any form that `audit` takes.
-        texts: The texts: strings, or pairs as tuples or dicts.
+        texts: Strings, pairs as tuples or dicts, a DataFrame or a Hugging Face data set.
+        text_column: The column of a table that holds the texts, or the two of a pair.
         explainers: Names, `Explainer` objects or functions, or a dict that gives each a name. By
             default Integrated Gradients, saliency, occlusion and LIME; for a model without
             gradients occlusion, SHAP and LIME.
@@ -176,7 +178,7 @@ def compare(
         "seed": seed,
         **(options or {}),
     }
-    rows, pool = rows_of(texts), Workers(workers, ray_address, device)
+    rows, pool = rows_of(texts, text_column), Workers(workers, ray_address, device)
     return run_comparison(model, rows, explainers, attacks, quick, given, pool, files, resume)
 
 
