@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from textattack_relitc import replay, shortcuts
+from textattack_relitc import Findings, replay, shortcuts
 
 WORDS = {
     "positive": ["delicious", "excellent", "lovely", "wonderful", "great", "perfect"],
@@ -46,6 +46,7 @@ def main() -> None:
 
     rows = pd.DataFrame(findings.training_rows("Tuesday", rows=40))
     after = replay(trained(pd.concat([train, rows])), findings)
+    assert isinstance(after, Findings)  # a replay of records gives records
     print(after.to_pandas(cleared=True).query("term == 'Tuesday'")[["effect", "outcome"]])
     after.require("remains==0", "new==0")
 
