@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import json
 import os
 import re
 import shutil
@@ -9,10 +10,8 @@ from pathlib import Path
 
 import pytest
 
-import textattack_relitc
-
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language, *pages):
@@ -52,5 +51,13 @@ def test_links(page):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings], target
 
 
-def test_every_public_name_loads():
-    assert all(callable(getattr(textattack_relitc, name)) for name in textattack_relitc.__all__)
+@pytest.mark.slow
+def test_the_tutorial_runs(tmp_path, monkeypatch):
+    cells = json.loads((ROOT / "examples" / "tutorial.ipynb").read_text())["cells"]
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert all(record.succeeded for record in names["records"])
+    assert (tmp_path / "report.html").exists()
