@@ -9,7 +9,7 @@ from textattack_relitc.core.backends.compute import default_device
 from textattack_relitc.core.scoring.scorer import Scorer, estimates
 
 METRICS = ("flip_rate", "edit_distance", "content", "fluency", "mask_fraction", "judge")
-ROWS = {"yelp_sentence": 100, "olid": 30, "callme": 20, "imdb": 2}  # 40 minutes on two cores
+ROWS = {"yelp_sentence": 100, "olid": 30, "callme": 20}  # 40 minutes on two cores
 # A small editor with all its layers trained, as near to the paper's fit as a CPU allows.
 FIT = ["--base", "distilbert/distilbert-base-uncased", "--epochs", "2", "--no-examples"]
 FIT += ["--option=batch_size=32", "--option=learning_rate=2e-4", "--option=frozen_layers=0"]
@@ -28,9 +28,8 @@ def main(args: argparse.Namespace) -> None:
     ways = [("relitc-paper", "left-to-right"), ("relitc-paper", "confidence")]
     scorer, table = Scorer(default_device()), []
     rows = args.rows or ROWS[args.name]
-    # The judge knows only sentiment, and fluency takes a pass for each token of a review.
-    left_out = {"judge", "fluency"} if args.name == "imdb" else {"judge"}
-    metrics = args.metrics or [name for name in METRICS if name not in left_out]
+    # The judge knows only sentiment.
+    metrics = args.metrics or [name for name in METRICS if name != "judge"]
     for recipe, order in ways:
         for kind, editor in editors.items():
             flags = ["--model", model, "--recipe", recipe, "--editor", editor, "--order", order]

@@ -31,6 +31,7 @@ def _watch(record):
 def pytest_configure(config):
     """Watch the rows that are attacked here, and those that arrive from another process."""
     config.addinivalue_line("markers", "expects_errors: rows may end with the status `error`")
+    config.addinivalue_line("markers", "slow: takes seconds, or needs a real model or a browser")
     config.addinivalue_line("markers", "pretrained: `relitc` loads its real zero-shot model")
     stock_attack = relitc.RecordingAttack.attack
 

@@ -48,7 +48,9 @@ def test_links(page):
         assert linked.exists(), target
         if anchor:
             headings = re.findall("^#+ (.*)", linked.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], target
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ], target
 
 
 @pytest.mark.slow

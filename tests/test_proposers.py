@@ -69,6 +69,7 @@ def test_other_languages_get_no_english_rules(text):
         ("An awful hour", range(1, 2), "useful", "A useful hour"),
         ("A bad man", range(1, 2), "honest", "An honest man"),
         ("The best room", range(0), "not", "Not the best room"),
+        ("A warm film", range(2), "a dark", "A dark film"),
         ("I agree", range(0), "sadly", "Sadly I agree"),
         ("Sadly, it broke.", range(1), "", "It broke."),
         ("It is cheap, but it broke.", range(3, 6), "", "It is cheap."),

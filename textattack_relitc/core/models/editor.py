@@ -139,7 +139,7 @@ class Editor(torch.nn.Module):
         Identical requests run once. `rough` allows lower precision.
         """
         backend: Backend = self._rough if rough else self._exact
-        return shared(backend, functools.partial(self._predict, backend), requests)
+        return shared(id(backend), functools.partial(self._predict, backend), requests)
 
     def _predict(self, backend: Backend, requests: list[tuple[Tokens, int]]) -> list[torch.Tensor]:
         def run(rows: list[list[int]]) -> Sequence[torch.Tensor]:

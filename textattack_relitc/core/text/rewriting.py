@@ -118,8 +118,8 @@ def _cased(
         return written.lower()
     opens = opens_sentence(edited, word)
     opened = source is not None and opens_sentence(original, source)
-    if opens and not opened:
-        first = original.word(0)[0]
+    if opens and not (opened and written == original.word(source or 0)):
+        first = original.word(source if source is not None and opened else 0)[0]
         return (written[0].lower() if first.islower() else written[0].upper()) + written[1:]
     if english and (opened or source is None) and not opens and _is_no_name(written):
         return written.lower()
