@@ -10,7 +10,7 @@ import transformers
 import textattack_relitc as relitc
 from textattack_relitc.core.backends import runners
 from textattack_relitc.core.backends.passes import ClassifierPass, MaskedPass
-from textattack_relitc.core.backends.runners import OnnxBackend, RoughBackend, TorchBackend
+from textattack_relitc.core.backends.runners import ApproximateBackend, OnnxBackend, TorchBackend
 from textattack_relitc.host.classifiers import as_classifier
 
 
@@ -46,7 +46,7 @@ def error(found, expected):
 )
 def test_an_export_serves_any_length_and_no_row_depends_on_another(family, more):
     run = masked(family, **more)
-    backend, inputs = RoughBackend(run), run.probe([40, 3, 21, 8])
+    backend, inputs = ApproximateBackend(run), run.probe([40, 3, 21, 8])
     found = backend(inputs)
     assert isinstance(backend._on_cpu, OnnxBackend)
     assert error(found, TorchBackend(run)(inputs)) < 0.05
@@ -56,19 +56,19 @@ def test_an_export_serves_any_length_and_no_row_depends_on_another(family, more)
 
 def test_a_model_is_exported_once_and_again_only_with_other_weights(exports, monkeypatch):
     run = masked()
-    inputs, backend = run.probe([6]), RoughBackend(run)
+    inputs, backend = run.probe([6]), ApproximateBackend(run)
     expected = backend(inputs)
     with monkeypatch.context() as patch:
         patch.delattr(runners, "export")
         assert torch.equal(pickle.loads(pickle.dumps(backend))(inputs), expected)
     torch.nn.init.normal_(run.model.cls.predictions.transform.dense.weight)
-    assert error(RoughBackend(run)(inputs), TorchBackend(run)(inputs)) < 0.05
+    assert error(ApproximateBackend(run)(inputs), TorchBackend(run)(inputs)) < 0.05
     assert len(list(exports.glob("*.onnx"))) == 2
 
 
 def test_a_model_that_is_trained_meanwhile_goes_back_to_pytorch(caplog):
     run = masked()
-    inputs, backend = run.probe([6]), RoughBackend(run)
+    inputs, backend = run.probe([6]), ApproximateBackend(run)
     backend(inputs)
     torch.nn.init.normal_(run.model.cls.predictions.transform.dense.weight)
     assert torch.allclose(backend(inputs), TorchBackend(run)(inputs), atol=1e-5)
@@ -78,7 +78,7 @@ def test_a_model_that_is_trained_meanwhile_goes_back_to_pytorch(caplog):
 def test_a_model_that_tracing_gets_wrong_stays_on_pytorch_with_one_line(exports, caplog):
     run = masked()
     run.model.cls.register_forward_hook(lambda _, __, logits: logits * float(logits.shape[1]) ** 3)
-    inputs, backend = run.probe([6]), RoughBackend(run)
+    inputs, backend = run.probe([6]), ApproximateBackend(run)
     for _ in range(2):
         assert torch.allclose(backend(inputs), TorchBackend(run)(inputs), atol=1e-2)
     assert caplog.text.count("stays on PyTorch") == 1
@@ -88,23 +88,23 @@ def test_a_model_that_tracing_gets_wrong_stays_on_pytorch_with_one_line(exports,
 def test_a_damaged_export_is_made_again(exports):
     run = masked()
     inputs = run.probe([6])
-    expected = RoughBackend(run)(inputs)
+    expected = ApproximateBackend(run)(inputs)
     [path] = exports.glob("*.onnx")
     path.write_bytes(path.read_bytes()[:100])
-    assert torch.equal(RoughBackend(run)(inputs), expected)
+    assert torch.equal(ApproximateBackend(run)(inputs), expected)
 
 
 def test_plain_kernels_mean_no_export(exports, monkeypatch):
     monkeypatch.setenv("TEXTATTACK_RELITC_PLAIN_KERNELS", "1")
     run = masked()
-    assert torch.equal(RoughBackend(run)(run.probe([6])), TorchBackend(run)(run.probe([6])))
+    assert torch.equal(ApproximateBackend(run)(run.probe([6])), TorchBackend(run)(run.probe([6])))
     assert not exports.exists()
 
 
 def test_only_screening_loses_precision(model, editor, wrapper):
     classifier, texts = as_classifier(model), tiny.TEXTS[:6]
     own = wrapper(texts).double()
-    assert 1e-5 < error(classifier.logits(texts, rough=True), own) < 0.1
+    assert 1e-5 < error(classifier.logits(texts, approximate=True), own) < 0.1
     assert error(classifier.logits(texts), own) < 1e-5
     [record] = relitc.explain(model, texts[0], editor=editor)
     expected = float(wrapper([record.edited]).softmax(-1).max())
@@ -117,7 +117,7 @@ def test_deberta_gives_the_same_logits_with_near_positions_only():
     config.pos_att_type, config.pooler_hidden_size = ["p2c", "c2p"], 32
     network = transformers.AutoModelForSequenceClassification.from_config(config).eval()
     ours, theirs = (ClassifierPass(network, tokenizer, own) for own in (True, False))
-    backend = RoughBackend(ours)
+    backend = ApproximateBackend(ours)
     for lengths in ([5, 3], [40]):
         expected = TorchBackend(theirs)(ours.probe(lengths))
         assert error(TorchBackend(ours)(ours.probe(lengths)), expected) < 1e-4

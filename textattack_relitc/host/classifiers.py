@@ -82,7 +82,7 @@ def as_classifier(
     if config and config.num_labels == outputs.width:
         classifier.network = _network(wrapper)
     if isinstance(wrapper, TightBatchWrapper):
-        classifier.predict_alone, classifier.screen = wrapper.plainly, wrapper.roughly
+        classifier.predict_alone, classifier.screen = wrapper.plainly, wrapper.approximately
     if isinstance(wrapper, EstimatorWrapper) and label is None and label_threshold is None:
         classifier.own_classes = wrapper.own_classes
     return classifier

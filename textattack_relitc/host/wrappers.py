@@ -9,7 +9,7 @@ from textattack_relitc.core.backends.compute import evaluating
 from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.backends.narrowing import first_token_only
 from textattack_relitc.core.backends.passes import ClassifierPass
-from textattack_relitc.core.backends.runners import RoughBackend
+from textattack_relitc.core.backends.runners import ApproximateBackend
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.adapters import without_adapter
 from textattack_relitc.core.models.pretrained import input_device, max_tokens, pads_safely
@@ -37,7 +37,7 @@ class TightBatchWrapper(HuggingFaceModelWrapper):
         self.model, longest = model, max_tokens(model, tokenizer)
         self.max_tokens = min(longest, most_tokens or longest)
         self.takes_batches = pads_safely(model, tokenizer)
-        self._rough = RoughBackend(ClassifierPass(model, tokenizer, is_ours=False))
+        self._approximate = ApproximateBackend(ClassifierPass(model, tokenizer, is_ours=False))
 
     def __call__(self, text_input_list: list[Any]) -> torch.Tensor:
         if len(text_input_list) > 1 and not self.takes_batches:
@@ -51,12 +51,12 @@ class TightBatchWrapper(HuggingFaceModelWrapper):
         with torch.no_grad(), evaluating(self.model):
             return self.model(**inputs.to(input_device(self.model))).logits.float()
 
-    def roughly(self, texts: list[Any]) -> torch.Tensor:
+    def approximately(self, texts: list[Any]) -> torch.Tensor:
         """In lower precision, for a model that takes the usual inputs in batches."""
         names = set(self.tokenizer.model_input_names) - {"token_type_ids"}
         if not self.takes_batches or names != {"input_ids", "attention_mask"}:
             return self(texts)
-        return self._rough(dict(self._inputs(texts)))
+        return self._approximate(dict(self._inputs(texts)))
 
     def _inputs(self, texts: list[Any]) -> Any:
         return self.tokenizer(

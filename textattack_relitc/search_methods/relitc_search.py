@@ -21,12 +21,12 @@ from textattack_relitc.core.counterfactual.bisection import Level, bisect
 from textattack_relitc.core.counterfactual.infilling import sample_changes
 from textattack_relitc.core.counterfactual.interfaces import Proposer, Reader
 from textattack_relitc.core.counterfactual.masking import by_relevance, prompts
+from textattack_relitc.core.counterfactual.oracle import Edits, Outcome
 from textattack_relitc.core.counterfactual.proposers.borrowing import BorrowingProposer
 from textattack_relitc.core.counterfactual.proposers.negation import NegationProposer
 from textattack_relitc.core.counterfactual.readers.content import ContentReader
 from textattack_relitc.core.counterfactual.readers.fluency import FluencyReader
 from textattack_relitc.core.counterfactual.readers.label import LabelReader, ResidueReader
-from textattack_relitc.core.counterfactual.referee import Edits, Outcome
 from textattack_relitc.core.counterfactual.revision import Parts
 from textattack_relitc.core.counterfactual.search import search
 from textattack_relitc.core.counterfactual.settings import SearchSettings
@@ -41,7 +41,7 @@ from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.predictions import Notes
 from textattack_relitc.host.texts import document_of
 from textattack_relitc.search_methods.editable import editable_words
-from textattack_relitc.search_methods.goal_referee import GoalReferee
+from textattack_relitc.search_methods.goal_oracle import GoalOracle
 from textattack_relitc.transformations.conditional_infilling import ConditionalInfilling
 
 RANKING_STEPS = 4
@@ -179,13 +179,13 @@ class RelitcSearch(SearchMethod):
         editable = frozenset(editable_words(self, text, self.infilling)).intersection(
             classifier.words_read(document)
         )
-        referee = GoalReferee(self, self.infilling, initial_result, target)
+        oracle = GoalOracle(self, self.infilling, initial_result, target)
         found: list[Outcome] = []
         if editable and self.strategy == "paper":
-            found = self._bisect(document, by_relevance(scores, editable), referee)
+            found = self._bisect(document, by_relevance(scores, editable), oracle)
         elif editable:
-            found = self._search(document, source, scores, editable, referee)
-        result = referee.results[found[0].edits if found else ()]
+            found = self._search(document, source, scores, editable, oracle)
+        result = oracle.results[found[0].edits if found else ()]
         result.notes = Notes(scores)
         if found:
             result.notes.metrics = {
@@ -195,7 +195,7 @@ class RelitcSearch(SearchMethod):
             }
         if found and self.num_counterfactuals > 1:
             result.notes.alternatives = [
-                (copy.copy(referee.results[each.edits]), self._estimate(each)) for each in found
+                (copy.copy(oracle.results[each.edits]), self._estimate(each)) for each in found
             ]
         return result
 
@@ -226,13 +226,13 @@ class RelitcSearch(SearchMethod):
         source: int,
         scores: Scores,
         editable: frozenset[int],
-        referee: GoalReferee,
+        oracle: GoalOracle,
     ) -> list[Outcome]:
         labels = self.infilling.classifier.labels
         task = Task(
             document,
             labels[source],
-            labels[referee.target],
+            labels[oracle.target],
             scores,
             editable,
             self.infilling.proposer.alone,
@@ -247,22 +247,20 @@ class RelitcSearch(SearchMethod):
         )
         parts = Parts(self.proposers, self.readers, settings)
         found: list[Outcome] = []
-        while len(found) < self.num_counterfactuals and (
-            new := search(task, parts, referee, found)
-        ):
+        while len(found) < self.num_counterfactuals and (new := search(task, parts, oracle, found)):
             found.append(new)
         return found
 
-    def _bisect(self, document: Document, ranked: list[int], referee: GoalReferee) -> list[Outcome]:
+    def _bisect(self, document: Document, ranked: list[int], oracle: GoalOracle) -> list[Outcome]:
         editor, sampling = self.infilling.editor, self.infilling.sampling
 
         def sample(words: Sequence[int], count: int) -> list[Edits]:
             shown = prompts(editor, document, words)
-            drawn = sample_changes(editor, shown, referee.target, sampling, count)
+            drawn = sample_changes(editor, shown, oracle.target, sampling, count)
             return [tuple(edits_for(document, changes)) for changes in drawn]
 
         def level_at(fraction: float, count: int) -> Level:
-            return Level(document, fraction, ranked[:count], sample, referee, sampling.samples)
+            return Level(document, fraction, ranked[:count], sample, oracle, sampling.samples)
 
         found = bisect(level_at, len(ranked), self.max_fraction, self.levels)
         return [found] if found else []

@@ -60,7 +60,7 @@ class OnnxBackend:
         return torch.from_numpy(logits)
 
 
-class RoughBackend:
+class ApproximateBackend:
     """The fastest backend for where the model is now: for proposing and screening, not verdicts."""
 
     def __init__(self, run: Pass) -> None:
@@ -69,7 +69,7 @@ class RoughBackend:
         self._weights: list[tuple[int, int]] = []
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Pass]]:
-        return RoughBackend, (self.run,)  # another process opens its own session
+        return ApproximateBackend, (self.run,)  # another process opens its own session
 
     def __call__(self, inputs: Inputs) -> torch.Tensor:
         if switched_on(PLAIN_SWITCH) or input_device(self.run).type != "cpu":

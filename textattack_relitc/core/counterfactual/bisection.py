@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from textattack_relitc.core.counterfactual.masking import count_for
-from textattack_relitc.core.counterfactual.referee import Edits, Outcome, Referee
+from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome
 from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.text.document import Document, edit_distance
 
@@ -26,7 +26,7 @@ class Level:
     fraction: float
     words: Sequence[int]
     sample: Sample
-    referee: Referee
+    oracle: Oracle
     undrawn: int
     closest: Edits | None = None
 
@@ -54,7 +54,7 @@ class Level:
             bound = self._distance(self.closest)
             drawn = [edits for edits in drawn if self._distance(edits) < bound]
         drawn.sort(key=self._distance)
-        for edits, verdict in zip(drawn, self.referee(drawn), strict=True):
+        for edits, verdict in zip(drawn, self.oracle(drawn), strict=True):
             if verdict and verdict.reached:
                 self.closest = edits
                 return

@@ -33,7 +33,7 @@ class WordScores:
         return torch.tensor(logits).view(len(words), len(self.classifier.labels))
 
     def _logits(self, words: list[str]) -> list[list[float]]:
-        return self.classifier.logits(words, rough=True).round(decimals=3).tolist()
+        return self.classifier.logits(words, approximate=True).round(decimals=3).tolist()
 
     def log_odds(self, words: Sequence[str], label: str) -> list[float]:
         return log_odds(self(words), self.classifier.labels.index(label)).tolist()

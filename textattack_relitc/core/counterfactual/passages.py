@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from textattack_relitc.core.counterfactual.referee import Edits
+from textattack_relitc.core.counterfactual.oracle import Edits
 from textattack_relitc.core.counterfactual.settings import SearchSettings
 from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import Document, Edit

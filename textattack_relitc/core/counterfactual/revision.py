@@ -15,7 +15,7 @@ from textattack_relitc.core.counterfactual.interfaces import (
     Proposer,
     Reader,
 )
-from textattack_relitc.core.counterfactual.referee import Verdict
+from textattack_relitc.core.counterfactual.oracle import Verdict
 from textattack_relitc.core.counterfactual.settings import SearchSettings
 from textattack_relitc.core.errors import BudgetSpent, InputError
 from textattack_relitc.core.text.alignment import diff

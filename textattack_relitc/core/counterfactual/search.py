@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 
 from scipy.special import expit
 
+from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome, Verdict
 from textattack_relitc.core.counterfactual.passages import Passage, edits_of, passages_of
 from textattack_relitc.core.counterfactual.pruning import prune
-from textattack_relitc.core.counterfactual.referee import Edits, Outcome, Referee, Verdict
 from textattack_relitc.core.counterfactual.revision import Parts, Revision, Rewrite
 from textattack_relitc.core.counterfactual.task import Task
 from textattack_relitc.core.errors import BudgetSpent
@@ -20,10 +20,10 @@ _QUERIED = 6  # of a sentence's rewrites, those that are put to the goal within 
 
 
 def search(
-    task: Task, parts: Parts, referee: Referee, earlier: Sequence[Outcome] = ()
+    task: Task, parts: Parts, oracle: Oracle, earlier: Sequence[Outcome] = ()
 ) -> Outcome | None:
     """The best counterfactual found that leaves alone some place of each `earlier` one."""
-    draft = _Draft(task, parts, referee, earlier)
+    draft = _Draft(task, parts, oracle, earlier)
     with contextlib.suppress(BudgetSpent):
         for passage in draft.speaking:
             draft.turn(passage)
@@ -39,9 +39,9 @@ class _Draft:
     """The text as rewritten so far."""
 
     def __init__(
-        self, task: Task, parts: Parts, referee: Referee, earlier: Sequence[Outcome]
+        self, task: Task, parts: Parts, oracle: Oracle, earlier: Sequence[Outcome]
     ) -> None:
-        self.task, self.parts, self.referee, self.settings = task, parts, referee, parts.settings
+        self.task, self.parts, self.oracle, self.settings = task, parts, oracle, parts.settings
         self.passages = passages_of(task.document, parts.settings)
         self.taken = [task.sites(outcome.edits) for outcome in earlier]
         self.rewrites: dict[Passage, Rewrite] = {}
@@ -81,7 +81,7 @@ class _Draft:
             self.rewrites[passage] = best
 
     def ask(self) -> None:
-        self.verdict = self.referee([self._edits()])[0] or self.verdict
+        self.verdict = self.oracle([self._edits()])[0] or self.verdict
 
     def step(self, passage: Passage) -> None:
         """Rewrite a passage so that the whole text reaches the goal, or comes nearer to it."""
@@ -96,7 +96,7 @@ class _Draft:
     def outcome(self) -> Outcome:
         edits, document = self._edits(), self.task.document
         if not self.parts.readers:  # with readers, an edit can be for their sake alone
-            edits = prune(edits, self.referee)
+            edits = prune(edits, self.oracle)
         share = words_changed(document, edits) / len(document.words)
         return Outcome(edits, min(1.0, share), self._convincing())
 
@@ -138,7 +138,7 @@ class _Draft:
 
     def _allowed(self, passage: Passage, texts: Sequence[str]) -> list[bool]:
         candidates = self._candidates(passage, texts)
-        said = dict(zip(candidates, self.referee.allows(list(candidates.values())), strict=True))
+        said = dict(zip(candidates, self.oracle.allows(list(candidates.values())), strict=True))
         return [said.get(text, False) for text in texts]
 
     def _alone(self, passage: Passage, texts: list[str]) -> list[Verdict | None]:
@@ -156,7 +156,7 @@ class _Draft:
             margins = {text: verdict.margin for text, verdict in alone.items() if verdict}
             chosen = sorted(margins, key=lambda text: -margins[text])[:_QUERIED]
         candidates = self._candidates(passage, chosen)
-        verdicts = dict(zip(candidates, self.referee(list(candidates.values())), strict=True))
+        verdicts = dict(zip(candidates, self.oracle(list(candidates.values())), strict=True))
         return [verdicts.get(text) for text in texts]
 
 

@@ -10,8 +10,8 @@ from textattack_relitc.core.attribution import Scores
 from textattack_relitc.core.counterfactual.evidence import WordScores, relevance
 from textattack_relitc.core.counterfactual.interfaces import EditRequest
 from textattack_relitc.core.counterfactual.masking import count_for
+from textattack_relitc.core.counterfactual.oracle import Edits
 from textattack_relitc.core.counterfactual.passages import Passage
-from textattack_relitc.core.counterfactual.referee import Edits
 from textattack_relitc.core.models.zero_shot import ZeroShot
 from textattack_relitc.core.text.alignment import touched_words
 from textattack_relitc.core.text.document import Document, Edit, overlapping

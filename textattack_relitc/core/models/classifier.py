@@ -90,12 +90,12 @@ class Classifier:
         """The names of the classes, in the order of the columns."""
         return self.head.labels
 
-    def logits(self, inputs: Sequence[ModelInput], rough: bool = False) -> torch.Tensor:
+    def logits(self, inputs: Sequence[ModelInput], approximate: bool = False) -> torch.Tensor:
         """Ask the model. If the texts would pass the row's cap, none is sent and the row ends.
 
         Args:
             inputs: Strings, or for pairs, tuples of two.
-            rough: Whether lower precision will do. Such logits never give a verdict.
+            approximate: Whether lower precision will do. Such logits never give a verdict.
 
         Returns:
             Logits shaped (texts, classes).
@@ -103,7 +103,8 @@ class Classifier:
         if not inputs:
             return torch.zeros(0, len(self.labels))
         self.allowance.require(len(inputs))
-        predict = (self.predict_alone if self.one_by_one else rough and self.screen) or self.predict
+        other = self.predict_alone if self.one_by_one else approximate and self.screen
+        predict = other or self.predict
         size = 1 if self.one_by_one else self.batch_size
 
         def apart(texts: list[ModelInput]) -> list[torch.Tensor]:

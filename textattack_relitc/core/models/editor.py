@@ -10,7 +10,7 @@ import torch
 from textattack_relitc.core.backends.compute import by_length, padded, token_budget
 from textattack_relitc.core.backends.flight import shared
 from textattack_relitc.core.backends.passes import MaskedPass
-from textattack_relitc.core.backends.runners import Backend, RoughBackend, TorchBackend
+from textattack_relitc.core.backends.runners import ApproximateBackend, Backend, TorchBackend
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.pretrained import max_tokens
 from textattack_relitc.core.models.zero_shot import are_named
@@ -48,7 +48,10 @@ class Editor(torch.nn.Module):
         if tokenizer.mask_token_id is None or not tokenizer.is_fast:
             raise InputError(f"The editor {name!r} needs a fast tokenizer with a mask token.")
         self.model = model
-        self._exact, self._rough = TorchBackend(MaskedPass(model)), RoughBackend(MaskedPass(model))
+        self._exact, self._approximate = (
+            TorchBackend(MaskedPass(model)),
+            ApproximateBackend(MaskedPass(model)),
+        )
         self.tokenizer = tokenizer
         self.name = name
         self.fitted = fitted
@@ -138,7 +141,7 @@ class Editor(torch.nn.Module):
 
         Identical requests run once. `rough` allows lower precision.
         """
-        backend: Backend = self._rough if rough else self._exact
+        backend: Backend = self._approximate if rough else self._exact
         return shared(id(backend), functools.partial(self._predict, backend), requests)
 
     def _predict(self, backend: Backend, requests: list[tuple[Tokens, int]]) -> list[torch.Tensor]:

@@ -8,7 +8,7 @@ import torch
 from textattack_relitc.core.backends.compute import by_length, token_budget
 from textattack_relitc.core.backends.flight import shared
 from textattack_relitc.core.backends.passes import ClassifierPass
-from textattack_relitc.core.backends.runners import RoughBackend
+from textattack_relitc.core.backends.runners import ApproximateBackend
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, short_name
@@ -41,7 +41,7 @@ class ZeroShot(torch.nn.Module):
         if not {"entailment", "contradiction"} <= set(columns):
             raise InputError(f"{name} is no NLI model: its labels are {', '.join(columns)}.")
         self._columns = columns["entailment"], columns["contradiction"]
-        self._backend = RoughBackend(ClassifierPass(self.model, self.tokenizer, is_ours=True))
+        self._backend = ApproximateBackend(ClassifierPass(self.model, self.tokenizer, is_ours=True))
         self._memory: Memory[tuple[str, str], float] = Memory(50_000)
 
     def log_odds(self, texts: Sequence[str], label: str, against: str) -> list[float]:

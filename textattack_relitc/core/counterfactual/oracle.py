@@ -14,7 +14,7 @@ class Verdict(NamedTuple):
     margin: float  # the log-odds of the target class
 
 
-class Referee(Protocol):
+class Oracle(Protocol):
     """An attack's constraints and goal function, for edits to one text."""
 
     def __call__(self, candidates: Sequence[Edits]) -> list[Verdict | None]:

@@ -7,7 +7,7 @@ from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.counterfactual.referee import Edits, Verdict
+from textattack_relitc.core.counterfactual.oracle import Edits, Verdict
 from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.text.alignment import follow, words_changed
 from textattack_relitc.core.text.document import overlapping
@@ -16,8 +16,8 @@ from textattack_relitc.host.texts import document_of, edited_text
 from textattack_relitc.search_methods.editable import editable_words, word_constraints
 
 
-class GoalReferee:
-    """A `Referee` for one text. No candidate is queried twice."""
+class GoalOracle:
+    """An `Oracle` for one text. No candidate is queried twice."""
 
     def __init__(
         self, search: SearchMethod, transformation: Any, initial: Any, target: int
