@@ -113,6 +113,14 @@ def test_an_endless_input_is_read_only_a_little_ahead_and_rows_are_wound_up():
     assert len(started) <= 30 + 16 and sorted(ended) == started
 
 
+def test_the_command_resumes_with_another_number_in_flight(command, data, model, editor, tmp_path):
+    output = tmp_path / "out.jsonl"
+    flags = ["explain", data, "--model", model, "--editor", editor, "--output", output]
+    assert command(*flags, "--limit", 2)[0] == 0
+    assert command(*flags, "--resume", "--rows-in-flight", 4)[0] == 0
+    assert [record.index for record in relitc.read_records(output)] == list(range(8))
+
+
 def test_no_rows_in_flight_is_refused(model):
     with pytest.raises(relitc.InputError, match="rows_in_flight"):
         relitc.explain(model, "good", rows_in_flight=0)

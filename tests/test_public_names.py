@@ -72,11 +72,16 @@ def test_the_citation_has_the_version():
 def test_an_example_runs(name, model, editor, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(recipes, "EDITOR_BASE", str(editor))
-    texts = tiny.TEXTS[:4]
+    texts = tiny.TEXTS[:12]
     names = {each: getattr(relitc, each) for each in relitc.__all__}
-    names |= {"model": model, "new_model": model, "texts": texts}
+    names |= {"model": model, "texts": texts}
     names["frame"] = pd.DataFrame({"review": texts, "id": range(len(texts))})
-    relitc.explain(model, texts[:1]).save("results.jsonl")
+    source = "".join(example.source for example in EXAMPLES[name])
+    if "results.jsonl" in source:
+        relitc.explain(model, texts[:1]).save("results.jsonl")
+    if "findings.json" in source:
+        relitc.shortcuts(tiny.count_words, texts, max_terms=0).save("findings.json")
+        names["new_model"] = tiny.count_words
     for example in EXAMPLES[name]:
         if example.want:
             assert repr(eval(example.source, names)) == example.want.strip()

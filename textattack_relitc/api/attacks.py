@@ -44,6 +44,7 @@ def explain(
     query_budget: int | None = None,
     max_texts_sent: int | None = None,
     batch_size: int | None = None,
+    rows_in_flight: int | None = None,
     seed: int | None = None,
     device: str | None = None,
     workers: int | None = None,
@@ -85,6 +86,7 @@ def explain(
         query_budget: The most candidates that a row puts to the model.
         max_texts_sent: The most texts that a row sends to the model for any purpose.
         batch_size: Texts in one call of the model.
+        rows_in_flight: Rows that share their calls of the models: 32 on a GPU, and else 1.
         seed: With a row's text, it decides all of that row's random choices.
         device: Such as `cpu` or `cuda`; by default a GPU if there is one.
         workers: The number of Ray workers to spread the rows over.
@@ -135,6 +137,7 @@ def audit(
     query_budget: int | None = None,
     max_texts_sent: int | None = None,
     batch_size: int | None = None,
+    rows_in_flight: int | None = None,
     seed: int | None = None,
     device: str | None = None,
     workers: int | None = None,
@@ -173,6 +176,7 @@ def audit(
         query_budget: The most candidates that a row puts to the model.
         max_texts_sent: The most texts that a row sends to the model for any purpose.
         batch_size: Texts in one call of the model.
+        rows_in_flight: Rows that share their calls of the classifier; by default 1.
         seed: With a row's text, it decides all of that row's random choices.
         device: Such as `cpu` or `cuda`; by default a GPU if there is one.
         workers: The number of Ray workers to spread the rows over.
@@ -188,7 +192,7 @@ def audit(
         RunError: If rows keep failing. Its `records` are the rows so far.
 
     Example:
-        >>> audit(model, ["A warm, funny film."], attack="deletion").summary()["shift_rate"]
+        >>> audit(model, ["A warm, funny film."], attack="deletion", min_similarity=0).summary()
     """
     given = dict(locals())
     check_choice("attack", attack, ("misspelling", "synonym", "inflection", "deletion", "combined"))

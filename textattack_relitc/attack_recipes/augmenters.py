@@ -102,7 +102,8 @@ class CounterfactualAugmenter(Augmenter):
         InputError: If the model or an option cannot be used.
 
     Example:
-        >>> [(text, label)] = CounterfactualAugmenter(model).augment("The soup was delicious.")
+        >>> for text, label in CounterfactualAugmenter(model).augment("the soup was awful"):
+        ...     print(label, text)
     """
 
     def __init__(

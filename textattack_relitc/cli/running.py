@@ -20,7 +20,8 @@ from textattack_relitc.runs.output import ResultsFile, check_output, check_resul
 from textattack_relitc.runs.rows import Row, rows_of
 from textattack_relitc.runs.workers import Workers
 
-_OPTIONS = ("protect", "protect_patterns", "fields", "constraints", "query_budget", "batch_size")
+_OPTIONS = ("protect", "protect_patterns", "fields", "constraints", "query_budget")
+_BATCHING = ("batch_size", "rows_in_flight")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,6 +89,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="texts a call of the model (32)",
     )
+    group.add_argument(
+        "--rows-in-flight",
+        type=arguments.at_least(1),
+        metavar="N",
+        help="rows that share their calls of the models (1, or 32 for explain on a GPU)",
+    )
     arguments.add_run(parser)
 
 
@@ -128,7 +135,7 @@ def run(args: argparse.Namespace, recipe: str, own_options: Sequence[str]) -> No
         from textattack_relitc.runs.gold import Carrier, chosen_rows
         from textattack_relitc.runs.resuming import resume
 
-        options = arguments.options_of(args, [*_OPTIONS, *own_options])
+        options = arguments.options_of(args, [*_OPTIONS, *_BATCHING, *own_options])
         attack = build_attack(recipe, arguments.model_of(args), columns, args.device, options)
         if args.label_column is not None:
             with stages() as advance:

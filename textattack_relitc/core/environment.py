@@ -6,7 +6,7 @@ import logging
 import os
 from pathlib import Path
 
-VERSION = "0.2.0.dev0"
+VERSION = "0.2.0"
 DEFAULT_SEED = 765  # TextAttack's own default, so that both commands agree
 
 log = logging.getLogger("textattack_relitc")

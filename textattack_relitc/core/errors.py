@@ -13,7 +13,8 @@ class InputError(ValueError):
 class RunError(RuntimeError):
     """A run could not finish although its input was sound.
 
-    When `explain` or `audit` stops because rows keep failing, `records` has the rows so far.
+    Attributes:
+        records: The rows so far, when `explain` or `audit` stops because rows keep failing.
     """
 
     records: Sequence[Any] = ()

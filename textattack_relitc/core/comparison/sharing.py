@@ -19,7 +19,7 @@ class SharedClassifier(Classifier):
     def forget(self) -> None:
         self._memory: Memory[ModelInput, torch.Tensor] = Memory(_REMEMBERED)
 
-    def logits(self, inputs: Sequence[ModelInput], rough: bool = False) -> torch.Tensor:
+    def logits(self, inputs: Sequence[ModelInput], approximate: bool = False) -> torch.Tensor:
         if self.one_by_one or not inputs:
             return super().logits(inputs)
         return torch.stack(self._memory.recall(inputs, super().logits))

@@ -31,13 +31,20 @@ class Finding:
         effect: The mean rise in the probability of `label`.
         interval: The 95% confidence interval of `effect`.
         flip_rate: The share of the pairs in which the prediction turns to `label`.
+        count: The number of pairs.
         strength: The mean rise in the log-odds of `label`, where 1 takes an average text to even
             odds. Unlike `effect`, it shows in texts of which the classifier is sure.
         reader_strength: The strength that the independent model expects; 0 for a swap.
         excess: `strength` less twice `reader_strength`.
         weight: How widely the texts bear the term out. The rank is by `excess` times this.
         occurrences: The number of texts that have the term of their own.
+        p_value: Of the excess, corrected for the number of terms tried.
+        stands_out: Whether the experiment is a finding.
+        removal: The effect of taking the term out of the texts that have it.
+        swap: For a bias, the list, the group and what it was set against.
+        replay: After a replay, the `outcome` and what the figures were before.
         examples: The pairs that moved most, with the classifier's answers.
+        pairs: All the pairs of texts.
     """
 
     kind: str
@@ -95,6 +102,10 @@ class Study:
 
 class Findings(list[Finding]):
     """A list of the experiments that stand out, the most suspicious first.
+
+    Args:
+        measured: All the experiments, in any order.
+        study: What they share.
 
     Attributes:
         cleared: The experiments that do not stand out.
@@ -176,6 +187,17 @@ def holds_findings(path: str | Path) -> bool:
 
 
 def read_findings(path: str | Path) -> Findings:
+    """Read the file that `shortcuts` or `replay` wrote.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The findings, with the cleared experiments and the study.
+
+    Raises:
+        InputError: If the file cannot be read, or holds no findings.
+    """
     try:
         stored = json.loads(Path(path).read_bytes())
         if (version := stored["format"]) != FORMAT:

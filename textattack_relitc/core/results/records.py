@@ -21,7 +21,30 @@ Self = TypeVar("Self", bound="Record")
 
 @dataclass(kw_only=True)
 class Record(Mapping[str, Any]):
-    """A mapping whose keys also read as attributes: `record["status"]`, `record.status`."""
+    """The result for one input row.
+
+    It is a mapping whose keys also read as attributes: `record["status"]` is `record.status`.
+
+    Attributes:
+        format: The version of the results format.
+        signature: The versions, models, seed and settings of the run.
+        index: The row's position in the input, from 0.
+        task: `counterfactual` or `explanation`.
+        status: `succeeded`, `failed`, `no_candidates`, `budget_exhausted`, `skipped` or `error`.
+        reason: Why the row did not succeed.
+        text: The input as it was read. A pair is a dict from column to text.
+        edited: The text after the edits, if there is a result.
+        label: The classifier's label for `text`.
+        edited_label: Its label for `edited`.
+        probability: The probability of `label`.
+        edited_probability: The probability of `edited_label`.
+        edits: Each with `start`, `end`, `old` and `new`, in characters of `text`.
+        words: Each word's `span` and attribution `score`.
+        metrics: The row's figures, such as `edit_distance` and `convincing`.
+        queries: The texts that were put to the goal function.
+        seconds: The time that the row took.
+        extra: The keys that only some records have, such as `counterfactuals` and `id`.
+    """
 
     format: int = FORMAT
     signature: str = ""
@@ -40,10 +63,11 @@ class Record(Mapping[str, Any]):
     metrics: dict[str, Any] = field(default_factory=dict)
     queries: int = 0
     seconds: float = 0.0
-    extra: dict[str, Any] = field(default_factory=dict)  # keys that only some records have
+    extra: dict[str, Any] = field(default_factory=dict)
 
     @property
     def succeeded(self) -> bool:
+        """Whether `status` is `succeeded`."""
         return self.status == "succeeded"
 
     @property
@@ -71,10 +95,12 @@ class Record(Mapping[str, Any]):
         return len(self.to_dict())
 
     def to_dict(self) -> dict[str, Any]:
+        """The record as a line of a results file holds it."""
         return {name: getattr(self, name) for name in _KEYS} | self.extra
 
     @classmethod
     def from_dict(cls: type[Self], stored: dict[str, Any]) -> Self:
+        """The record that `to_dict` gave. Unknown keys are kept in `extra`."""
         extra = {key: value for key, value in stored.items() if key not in _KEYS}
         return cls(**{key: stored[key] for key in _KEYS if key in stored}, extra=extra)
 
@@ -160,5 +186,19 @@ def iterate_records(path: str | Path) -> Iterator[Record]:
 
 
 def read_records(path: str | Path) -> list[Record]:
-    """All the records of a results file. A last line that a kill cut short gets a warning."""
+    """Read a results file of this or any earlier release.
+
+    Args:
+        path: The file. A last line that a kill cut short is left out, with a warning.
+
+    Returns:
+        Its records, in order.
+
+    Raises:
+        InputError: If the file cannot be read, or a line is not a record.
+
+    Example:
+        >>> [record.status for record in read_records("results.jsonl")]
+        ['succeeded']
+    """
     return list(iterate_records(path))

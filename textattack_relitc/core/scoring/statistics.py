@@ -53,7 +53,7 @@ def win_rate(
 ) -> float | None:
     """How often `first` is better on a shared row. None, a failure, loses; ties are dropped."""
 
-    def merit(value: float | None) -> float:
+    def score(value: float | None) -> float:
         if value is None:
             return -math.inf
         value = round(value, 6)
@@ -61,6 +61,6 @@ def win_rate(
             return -abs(value - 1)
         return value if metric in _HIGHER_IS_BETTER else -value
 
-    merits = [(merit(first[row]), merit(second[row])) for row in first.keys() & second.keys()]
-    decided = [ours > theirs for ours, theirs in merits if ours != theirs]
+    scores = [(score(first[row]), score(second[row])) for row in first.keys() & second.keys()]
+    decided = [ours > theirs for ours, theirs in scores if ours != theirs]
     return sum(decided) / len(decided) if decided else None
