@@ -25,13 +25,18 @@ def check(
     check_output(args.output, args.overwrite, inputs=args.results if inputs is None else inputs)
 
 
-def read_runs(paths: Sequence[str]) -> dict[str, list[Record]]:
-    """By file name, or by path if two have the same name. Of several, each record names its run."""
+def named(paths: Sequence[str]) -> dict[str, str]:
+    """The paths by file name, or by path if two have the same name."""
     names = [Path(path).name for path in paths]
-    runs = {
-        name if names.count(name) == 1 else path: read_records(path)
+    return {
+        name if names.count(name) == 1 else path: path
         for name, path in zip(names, paths, strict=True)
     }
+
+
+def read_runs(paths: Sequence[str]) -> dict[str, list[Record]]:
+    """The records of each file. Of several, each record names its run."""
+    runs = {name: read_records(path) for name, path in named(paths).items()}
     if empty := [name for name, records in runs.items() if not records]:
         raise InputError(f"{empty[0]} has no records.")
     for name, records in runs.items():

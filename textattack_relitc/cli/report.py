@@ -4,7 +4,6 @@ import argparse
 import codecs
 import itertools
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from textattack_relitc.cli import files
@@ -26,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     files.check(args, (".html", ".htm", ".csv"))
-    paths = _named(list(dict.fromkeys(map(_stored_form, args.results))))
+    paths = files.named(list(dict.fromkeys(map(_stored_form, args.results))))
     tables = {name: path for name, path in paths.items() if _holds_comparison(path)}
     findings = {name: read_findings(path) for name, path in paths.items() if holds_findings(path)}
     others = [*tables, *findings]
@@ -42,15 +41,6 @@ def run(args: argparse.Namespace) -> None:
         runs = {name: iterate_records(path) for name, path in paths.items() if name not in others}
         comparisons = {name: read_figures(path).to_dict() for name, path in tables.items()}
         files.write(args.output, page.render(runs, findings=findings, comparisons=comparisons))
-
-
-def _named(paths: Sequence[str]) -> dict[str, str]:
-    """By file name, or by path if two have the same name."""
-    names = [Path(path).name for path in paths]
-    return {
-        name if names.count(name) == 1 else path: path
-        for name, path in zip(names, paths, strict=True)
-    }
 
 
 def _stored_form(path: str) -> str:
