@@ -110,7 +110,7 @@ def test_pairs(tmp_path):
         ("a.json", b'{"message": "ok", "data": [{"text": "x"}]}', "--split: data"),
         ("a.json", b'{"data": [{"body": "x"}]}', "no column 'text'.*'body'"),
         ("a.json", b'[[1, "x"]]', "no names"),
-        ("a.csv.gz", gzip.compress(b"text\ngood\n")[:-9], "Cannot read"),
+        ("a.csv.gz", gzip.compress(b"text\ngood\n", mtime=0)[:-9], "Cannot read"),
     ],
 )
 def test_faults_are_named(tmp_path, name, content, cause):
