@@ -222,6 +222,7 @@ def test_lime_is_local():
     assert scores[0] > 2 * scores[1] > 0
 
 
+@pytest.mark.slow
 def test_a_compiled_modernbert_gives_what_a_plain_one_does():
     """On a GPU, ModernBERT compiles the very lookup that attribution has to reach into."""
     model, tokenizer = tiny.untrained("modernbert", intermediate_size=32, reference_compile=False)

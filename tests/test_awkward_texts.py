@@ -35,6 +35,7 @@ def records(request, model, editor, small_audit):
     return relitc.explain(model, SKIPPED + USABLE, editor=editor, recipe=request.param)
 
 
+@pytest.mark.slow
 def test_every_row_has_a_true_record(records):
     assert [record.text for record in records] == SKIPPED + USABLE
     assert sum(record.succeeded for record in records) >= 5
@@ -50,6 +51,7 @@ def test_every_row_has_a_true_record(records):
                 assert not any(a < edit[side] < b for a, b in spans for side in ("start", "end"))
 
 
+@pytest.mark.slow
 def test_the_terminal_gets_no_escape_codes(command, model, editor, tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(SKIPPED + USABLE))
     options = ["--model", model, "--editor", editor, "--protect", "red", "--protect", "today"]

@@ -27,6 +27,7 @@ TEXTS = ["the food was awful", "honestly the film is great today"]
     ],
 )
 @pytest.mark.parametrize("recipe", ["relitc", "relitc-paper"])
+@pytest.mark.slow
 def test_families_mix(classifier_of, masked_lm_of, classifier, lm, recipe):
     model = classifier_of(classifier)
     for record in relitc.explain(model, TEXTS, editor=masked_lm_of(lm), recipe=recipe):

@@ -72,6 +72,7 @@ def test_resuming_refuses_other_data_or_settings(command, explain, output, data)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
 def test_a_stopped_run_resumes_to_the_same_results(command, explain, output, data, stop):
     data.write_text("\n".join(tiny.TEXTS[:60]))
     arguments = [sys.executable, "-m", "textattack_relitc", *explain, "--quiet"]

@@ -174,6 +174,7 @@ def test_a_row_that_breaks_the_model_does_not_end_the_run(editor):
 
 
 @pytest.mark.parametrize("recipe", [relitc.Relitc, relitc.RelitcBetti2023])
+@pytest.mark.slow
 def test_any_unicode_text_gets_a_true_record(model, editor, recipe):
     attack = recipe.build(model, editor=editor, query_budget=40)
 

@@ -22,6 +22,7 @@ TEXT = "the food was awful"
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
+@pytest.mark.slow
 def test_an_attack_runs_in_a_spawned_process(wrapper, model, editor):
     """As `textattack attack --parallel` sends it there, and its results back."""
     attack = relitc.Relitc.build(wrapper, editor=editor)

@@ -19,6 +19,7 @@ def blocks(language, *pages):
     return [block for page in pages for block in fence.findall(page.read_text())]
 
 
+@pytest.mark.slow
 def test_the_commands_run_outside_the_checkout(tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     first = ROOT / "docs" / "getting-started.md"
@@ -33,6 +34,7 @@ def test_the_commands_run_outside_the_checkout(tmp_path):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks("python", p)], ids=lambda p: p.stem)
+@pytest.mark.slow
 def test_python_examples(page, capsys):
     for block in blocks("python", page):
         exec(block, {})

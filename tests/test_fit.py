@@ -32,6 +32,7 @@ def fitted(model, editor, tmp_path_factory):
         return relitc.fit_editor(model, tiny.TEXTS, base=editor, **settings)
 
 
+@pytest.mark.slow
 def test_the_editor_learns_the_control_code(fitted):
     fill = transformers.pipeline("fill-mask", str(fitted), device="cpu")
     assert fill("positive : the food was [MASK]")[0]["token_str"] in tiny.GOOD

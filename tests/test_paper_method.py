@@ -51,6 +51,7 @@ def naive_search(model, lm, tokenizer, ranked, order, samples):
 
 
 @pytest.mark.parametrize("order, samples", [("confidence", 5), ("left-to-right", 2)])
+@pytest.mark.slow
 def test_results_are_distributed_as_the_naive_versions(model, editor, order, samples):
     attack = relitc.RelitcBetti2023.build(model, editor=editor, order=order, samples=samples)
     ours = []

@@ -15,7 +15,7 @@ from textattack_relitc.core.backends.positions import near_positions_only
 
 MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 ROOT = Path(__file__).parent.parent
-pytestmark = pytest.mark.pretrained
+pytestmark = [pytest.mark.pretrained, pytest.mark.slow]
 
 
 def offers(transformation, text):

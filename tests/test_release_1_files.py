@@ -52,6 +52,7 @@ def test_they_score(command, tmp_path, name, rate, distance):
         ("audit", "audit --attack deletion --threshold 0.98", 2),
     ],
 )
+@pytest.mark.slow
 def test_they_resume_with_the_same_command(command, tmp_path, caplog, name, flags, rows):
     output = Path(shutil.copyfile(RELEASE / f"{name}.jsonl", tmp_path / "out.jsonl"))
     before = output.read_bytes()

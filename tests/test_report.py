@@ -21,6 +21,8 @@ from playwright.sync_api import expect, sync_playwright
 import textattack_relitc as relitc
 from textattack_relitc.report.contents import runs
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "</script><img src=x onerror=alert(1)> 😀 @ROWS@ <!-- the food was awful"
 LONG = "It went on and on. " * 100 + "The end was awful. " + "Then we left. " * 100
 DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 360, "height": 740}

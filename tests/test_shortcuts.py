@@ -65,6 +65,7 @@ def model_file(tmp_path):
 
 
 @pytest.mark.parametrize("labels", [LABELS, None], ids=["named", "unnamed"])
+@pytest.mark.slow
 def test_a_planted_word_is_found_and_a_sound_one_is_not(labels):
     model = linear(tuesday=4.0)
     found = relitc.shortcuts(model, TEXTS, labels=labels)

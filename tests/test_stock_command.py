@@ -134,6 +134,7 @@ def test_our_transformations_in_a_stock_composite(wrapper, model):
             checks.assert_flip(model, record)
 
 
+@pytest.mark.slow
 def test_used_attacks_can_be_pickled(wrapper, editor, small_audit):
     for attack in (
         relitc.Relitc.build(wrapper, editor=editor),
@@ -176,6 +177,7 @@ def test_our_log_outlasts_an_import_that_disables_loggers(monkeypatch):
     assert not our_log.disabled
 
 
+@pytest.mark.slow
 def test_stock_recipes_do_not_change_and_the_hook_has_a_switch(attack, wrapper, editor, tmp_path):
     for part in (wrapper.model, wrapper.tokenizer):  # stock recipes need a stated length
         part.save_pretrained(tmp_path / "model")

@@ -139,6 +139,7 @@ def test_wordnet_comes_from_a_download_a_zip_or_a_folder(server, wordnet_zip, mo
         wordnet.load_wordnet(wordnet_zip.parent)
 
 
+@pytest.mark.slow
 def test_a_synonym_fits_the_sense_of_its_sentence(wordnet_zip):
     swap = relitc.WordSwapSynonym("masked-lm")
     assert "a huge error" in offers(swap, "a huge mistake", 2)

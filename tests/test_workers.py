@@ -23,6 +23,8 @@ from textattack_relitc.runs.attacks import build_attack, run_attack
 from textattack_relitc.runs.cluster import kept_private
 from textattack_relitc.runs.rows import rows_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def address():

@@ -31,6 +31,10 @@ _SHOWN = 10
 class Findings(stored.Findings):
     """What `shortcuts` returns: a list of `Finding`, the most suspicious first.
 
+    Args:
+        measured: All the experiments, in any order.
+        study: What they share.
+
     Attributes:
         cleared: The experiments that do not stand out, among them most swaps.
         study: The run's `signature`, `labels`, `terms_tried` and `cautions`.
@@ -101,6 +105,12 @@ class Findings(stored.Findings):
 
 def read_findings(path: str | Path) -> Findings:
     """Read a file that `shortcuts` wrote, or `replay` of one.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The findings, with the cleared experiments and the study.
 
     Raises:
         InputError: If the file cannot be read, or holds no findings.
