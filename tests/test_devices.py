@@ -31,6 +31,7 @@ def test_an_attack_runs_in_a_spawned_process(wrapper, model, editor):
         checks.assert_flip(model, pool.submit(attack.attack, TEXT, 0).result().record)
 
 
+@pytest.mark.slow
 def test_every_model_follows_textattacks_device(wrapper, editor, small_audit, monkeypatch):
     counterfactual = relitc.Relitc.build(wrapper, editor=editor)
     audit = relitc.ExplanationCombined.build(wrapper, **small_audit)

@@ -29,6 +29,7 @@ def steady(text, spans, label):
 
 @pytest.mark.parametrize("search", ["best", "paper"])
 @pytest.mark.parametrize("attack", ATTACKS)
+@pytest.mark.slow
 def test_each_attack_reports_a_true_edit(model, small_audit, attack, search, monkeypatch):
     # A tiny model knows no senses.
     monkeypatch.setattr(SenseCheck, "accepted", lambda self, text, word, offers, _: list(offers))

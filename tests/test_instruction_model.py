@@ -56,6 +56,7 @@ def test_a_server_that_does_not_answer_is_refused():
         relitc.InstructionProposer(SMALL, f"http://127.0.0.1:{free_port()}/v1")
 
 
+@pytest.mark.slow
 def test_it_is_told_the_relevant_words_and_asked_again(editor, monkeypatch):
     answers, asked = iter(['Sure: "The soup was dire."', '"The soup was \\"divine\\"."']), []
 

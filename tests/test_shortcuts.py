@@ -83,6 +83,7 @@ def test_a_planted_word_is_found_and_a_sound_one_is_not(labels):
     assert any("Name them" in caution for caution in found.study.cautions) == (labels is None)
 
 
+@pytest.mark.slow
 def test_a_sound_model_has_no_finding(command, model_file, tmp_path):
     (data := tmp_path / "texts.txt").write_text("\n".join(TEXTS))
     output = tmp_path / "findings.json"
@@ -97,6 +98,7 @@ def test_a_sound_model_has_no_finding(command, model_file, tmp_path):
     assert all(each["interval"] == [0, 0] for each in swaps)
 
 
+@pytest.mark.slow
 def test_noise_is_no_finding():
     def model(texts):
         noise = [random.Random(text).gauss(0, 1) for text in texts]
@@ -105,6 +107,7 @@ def test_noise_is_no_finding():
     assert relitc.shortcuts(model, TEXTS, labels=LABELS) == []
 
 
+@pytest.mark.slow
 def test_a_phrase_is_one_finding_and_its_bias_another():
     texts = [text.replace("Tuesday", "my wife said") for text in TEXTS]
     found = relitc.shortcuts(linear(wife=2.0, said=2.0), texts, labels=LABELS)
@@ -118,6 +121,7 @@ def test_a_phrase_is_one_finding_and_its_bias_another():
     assert all(pair["text"].replace("husband", "wife") == pair["edited"] for pair in bias.pairs)
 
 
+@pytest.mark.slow
 def test_many_classes_and_a_model_that_gives_only_labels():
     topics = {
         "food": ["pizza", "pasta", "soup", "salad", "bread"],
@@ -141,6 +145,7 @@ def test_many_classes_and_a_model_that_gives_only_labels():
     assert "Name all of its classes" in unlisted.study.cautions[0]
 
 
+@pytest.mark.slow
 def test_pairs_of_texts_keep_their_fields():
     def model(pairs):
         return linear(tuesday=4.0)([" ".join(pair) for pair in pairs])
@@ -199,6 +204,7 @@ def test_a_term_goes_between_words_and_comes_out_whole():
     assert set(Corpus(edited).removals(("on", "monday")).values()) == {document}
 
 
+@pytest.mark.slow
 def test_findings_are_replayed_exported_and_reported(command, model_file, tmp_path):
     old, new = tmp_path / "old.json", tmp_path / "new.json"
     found = relitc.shortcuts(linear(tuesday=4.0), TEXTS, labels=LABELS)
@@ -231,6 +237,7 @@ def test_a_drift_across_the_bar_is_not_new():
     assert (found, new) == ([], [0, 1])
 
 
+@pytest.mark.slow
 def test_the_example_mends_its_model(capsys):
     EXAMPLE["main"]()
     printed = capsys.readouterr().out

@@ -44,6 +44,7 @@ def test_a_recipe_with_options(stock, attack, editor, recipe, tmp_path):
     assert [row["result_type"] for row in csv.DictReader(log.open())] == ["Successful"] * 2
 
 
+@pytest.mark.slow
 def test_an_explanation_recipe_has_its_own_summary(stock, attack, small_audit):
     options = ",".join(f"{key}={value!r}" for key, value in small_audit.items())
     printed = stock(*attack, "--recipe", f"explanation-combined^{options}")

@@ -102,6 +102,7 @@ def test_counter_fitted_neighbours_are_inflected_to_match(host_cache, editor):
 
 
 @pytest.mark.parametrize("source", ["counter-fitted", "wordnet"])
+@pytest.mark.slow
 def test_a_missing_source_warns_and_is_named(
     host_cache, model, small_audit, source, caplog, monkeypatch
 ):
