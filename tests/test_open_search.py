@@ -47,6 +47,12 @@ def test_a_users_proposer_and_reader_decide_the_edit(editor):
     )
 
 
+def test_a_printed_attack_names_its_proposers_and_readers(editor):
+    attack = relitc.Relitc.build(tiny.count_words, editor=editor, readers=[Likes("xyz")])
+    assert "[NegationProposer, InfillingProposer]" in str(attack)
+    assert "FluencyReader, Likes]" in str(attack) and " at 0x" not in str(attack)
+
+
 def test_a_proposer_is_told_what_did_not_move_the_classifier(editor):
     offers = Offers("the soup was awful")
     explain(editor, proposers=[offers], good_enough=1)

@@ -26,7 +26,12 @@ def records_of(pairs):
 
 def test_intervals():
     assert str(estimate("flip_rate", [1] * 8 + [0] * 2)) == "0.800 [0.490, 0.943]"
-    assert str(estimate("content", [1, 2, 3])) == "2.000 [-0.484, 4.484]"
+    assert str(estimate("fluency", [3, 4, 5])) == "4.000 [1.516, 6.484]"
+
+
+def test_an_interval_stays_in_the_metrics_range():
+    assert str(estimate("edit_distance", [0.1, 0.2, 0.3])) == "0.200 [0.000, 0.448]"
+    assert str(estimate("content", [0.7, 0.8, 0.9])) == "0.800 [0.552, 1.000]"
 
 
 def test_welch():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+from textattack_relitc.core.results.signatures import describe
 from textattack_relitc.core.text.document import Document
 
 
@@ -79,6 +80,9 @@ class Proposer(ABC):
             request: The passage, its labels and its words' relevance.
         """
 
+    def __repr__(self) -> str:
+        return describe(self)
+
 
 class Reader(ABC):
     """Judges one quality of a rewrite. The search multiplies its readers' scores.
@@ -100,3 +104,6 @@ class Reader(ABC):
             request: The passage as it was, its labels and its words' relevance.
             candidates: Rewrites of it that have moved the classifier.
         """
+
+    def __repr__(self) -> str:
+        return describe(self)

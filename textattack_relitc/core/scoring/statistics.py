@@ -9,6 +9,17 @@ import scipy.stats
 
 RATES = ("flip_rate", "judge")
 _HIGHER_IS_BETTER = ("flip_rate", "judge", "content", "bleu")
+_RANGES = {
+    "edit_distance": (0, math.inf),
+    "fluency": (0, math.inf),
+    "mask_fraction": (0, math.inf),
+    "bleu": (0, 1),
+    "content": (-1, 1),
+    "effect": (-1, 1),
+    "comprehensiveness": (-1, 1),
+    "sufficiency": (-1, 1),
+    "rank_correlation": (-1, 1),
+}
 
 
 @dataclass(frozen=True)
@@ -27,7 +38,7 @@ class Estimate:
 
 
 def estimate(metric: str, values: Sequence[float]) -> Estimate:
-    """Wilson's interval for a rate; Student's for any other mean."""
+    """Wilson's interval for a rate; Student's for any other mean, cut to the metric's range."""
     count, mean = len(values), float(np.mean(values))
     if metric in RATES:
         low, high = scipy.stats.binomtest(round(sum(values)), count).proportion_ci(method="wilson")
@@ -35,7 +46,8 @@ def estimate(metric: str, values: Sequence[float]) -> Estimate:
     if count < 2:
         return Estimate(mean, None, None, count)
     half = float(scipy.stats.t.ppf(0.975, count - 1) * np.std(values, ddof=1) / math.sqrt(count))
-    return Estimate(mean, mean - half, mean + half, count)
+    low, high = np.clip([mean - half, mean + half], *_RANGES.get(metric, (-math.inf, math.inf)))
+    return Estimate(mean, float(low), float(high), count)
 
 
 def welch(first: Sequence[float], second: Sequence[float]) -> float | None:
