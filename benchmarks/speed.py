@@ -35,7 +35,7 @@ STAGES = {
     "zero-shot model": (ZeroShot, "log_odds"),
     "classifier": (Classifier, "logits"),
 }
-WARM_UP = "The tea was warm, and we were glad."
+WARM_UP = "Lovely, cheerful and generous hosts."  # no negation turns it, so every model runs
 
 
 def timed(spent: Counter[str], stage: str, function: Callable[..., Any]) -> Callable[..., Any]:

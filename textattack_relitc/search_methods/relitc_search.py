@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -37,6 +38,7 @@ from textattack_relitc.core.models import zero_shot
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.text.changes import edits_for
 from textattack_relitc.core.text.document import Document
+from textattack_relitc.goal_functions.counterfactual import CounterfactualGoal
 from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.predictions import Notes
 from textattack_relitc.host.texts import document_of
@@ -220,6 +222,20 @@ class RelitcSearch(SearchMethod):
         convincing = round(outcome.convincing, 3)
         return {"convincing": convincing, "hole": convincing < self.settings.hole_below}
 
+    @property
+    def _may_screen(self) -> bool:
+        """Only where the goal is a label and no more, and nothing limits the texts sent."""
+        goal, classifier = self.goal_function, self.infilling.classifier
+        return (
+            type(goal) is CounterfactualGoal
+            and goal.classifier is classifier
+            and not goal.min_confidence
+            and goal.query_budget == math.inf
+            and self.infilling.proposer.alone.is_free
+            and classifier.screen is not None
+            and not classifier.one_by_one
+        )
+
     def _search(
         self,
         document: Document,
@@ -239,6 +255,7 @@ class RelitcSearch(SearchMethod):
             self.zero_shot,
             self.max_fraction,
             self.any_length,
+            screens=self._may_screen and len(document.fields) == 1,
         )
         # To change a topic takes more words than to change a sentiment, so each counts for less.
         kept = self.infilling.examples.subject_kept(task.source, task.target) if self.readers else 1

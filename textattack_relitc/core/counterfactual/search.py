@@ -18,6 +18,8 @@ from textattack_relitc.core.text.alignment import words_changed
 
 _QUERIED = 6  # of a sentence's rewrites, those that are put to the goal within the whole text
 
+Judge = Callable[[Passage, list[str]], list[Verdict | None]]
+
 
 def search(
     task: Task, parts: Parts, oracle: Oracle, earlier: Sequence[Outcome] = ()
@@ -88,10 +90,19 @@ class _Draft:
         now = self.rewrites[passage].text if passage in self.rewrites else passage.text
         if not now:
             return
-        revision = self._revision(passage, self._in_text)
-        best = revision.run(now, 1 if self.is_cut else self.settings.rounds, not self.is_cut)
-        if best := best or revision.best_step(self.verdict.margin):
+        screens = self.task.screens and len(self.passages) == 1
+        best = self._best(passage, now, self._screened if screens else self._in_text)
+        if screens and best and best.verdict.reached:
+            [exact] = self._in_text(passage, [best.text])
+            if not (exact and exact.reached):
+                best = self._best(passage, now, self._in_text)
+        if best:
             self.rewrites[passage], self.verdict = best, best.verdict
+
+    def _best(self, passage: Passage, now: str, judge: Judge) -> Rewrite | None:
+        revision = self._revision(passage, judge)
+        best = revision.run(now, 1 if self.is_cut else self.settings.rounds, not self.is_cut)
+        return best or revision.best_step(self.verdict.margin)
 
     def outcome(self) -> Outcome:
         edits, document = self._edits(), self.task.document
@@ -111,9 +122,7 @@ class _Draft:
         # A reader of a long text forgives a slip or two.
         return math.prod(shares) ** (1 / math.sqrt(len(shares)))
 
-    def _revision(
-        self, passage: Passage, judge: Callable[[Passage, list[str]], list[Verdict | None]]
-    ) -> Revision:
+    def _revision(self, passage: Passage, judge: Judge) -> Revision:
         return Revision(
             self.parts,
             self.task.request(passage, passage.text),
@@ -148,6 +157,15 @@ class _Draft:
             zip(allowed, self.task.alone.log_odds(allowed, self.task.target), strict=True)
         )
         return [Verdict(margins[t] > 0, margins[t]) if t in margins else None for t in texts]
+
+    def _screened(self, passage: Passage, texts: list[str]) -> list[Verdict | None]:
+        """Only the rewrites near the boundary are put to the goal."""
+        allowed = list(itertools.compress(texts, self._allowed(passage, texts)))
+        whole = [self.task.document.apply(self._edits({passage: text})).text for text in allowed]
+        verdicts = dict(zip(allowed, self.task.alone.screen(whole, self.task.target), strict=True))
+        near = [text for text, verdict in verdicts.items() if verdict is None]
+        verdicts |= zip(near, self._in_text(passage, near), strict=True)
+        return [verdicts.get(text) for text in texts]
 
     def _in_text(self, passage: Passage, texts: list[str]) -> list[Verdict | None]:
         chosen = texts

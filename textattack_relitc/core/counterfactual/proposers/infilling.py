@@ -81,7 +81,6 @@ class InfillingProposer(Proposer):
         beams = [self._beam(request, plan, allowed, width) for plan in plans]
         contrasts: dict[int, torch.Tensor] = {}
         while going := [b for b in beams if b.drafts and self.editor.mask in b.drafts[0].body]:
-            contrasts = contrasts or _contrasts(steering, going[0])
             self._step(steering, going, contrasts)
         return [
             [
@@ -148,8 +147,15 @@ class InfillingProposer(Proposer):
         """Fill one more mask of each draft: by default the one of which the editor is surest."""
         drafts = [(beam, draft) for beam in beams for draft in beam.drafts]
         requests = [(draft.body, steering.target) for _, draft in drafts]
+        if not contrasts:  # by word, from the first plan: sharing them saves each other a pass
+            against = steering.source if self.editor.follows_codes else steering.target
+            requests.append((requests[0][0], against))
+        predicted = self.editor.predict(requests, rough=True)
+        if not contrasts:
+            words = (place.word for place in beams[0].places)
+            contrasts |= zip(words, predicted[0] - predicted.pop(), strict=True)
         masks, positions = [], []
-        for (beam, draft), rows in zip(drafts, self.editor.predict(requests, True), strict=True):
+        for (beam, draft), rows in zip(drafts, predicted, strict=True):
             waiting = [p for p in beam.places if draft.body[p.position] == self.editor.mask]
             chosen = ORDERS[self.sampling.order](rows)[0]
             position, word, allowed, hidden, force = waiting[chosen]
@@ -177,12 +183,6 @@ class InfillingProposer(Proposer):
         """A masked model likes to copy a word that it has just written."""
         written = any(body[place.position] == token for place in beam.places)
         return written and self.editor.spell([token]).lower() not in FUNCTION_WORDS
-
-
-def _contrasts(steering: Steering, beam: _Beam) -> dict[int, torch.Tensor]:
-    """By word, from the first plan. The other plans share them, which saves each a pass."""
-    [codes] = steering.predict([beam.drafts[0].body])
-    return dict(zip((place.word for place in beam.places), codes[0] - codes[-1], strict=True))
 
 
 def _replacements(plan: Plan, words: list[str], space: str) -> list[tuple[range, str]]:
