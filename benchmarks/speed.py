@@ -4,7 +4,6 @@ Loading a model and exporting it are not timed. Run it with OMP_NUM_THREADS=1.
 """
 
 import argparse
-import resource
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -80,7 +79,6 @@ def main(args: argparse.Namespace) -> None:
         ["Run", "Seconds a row", "Times as fast", *STAGES],
         [[name, own / len(texts), baseline / own, *shares] for name, (own, shares) in runs.items()],
     )
-    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
 
 
 if __name__ == "__main__":
