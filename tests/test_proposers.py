@@ -115,6 +115,22 @@ def test_borrowing_takes_the_phrase_of_a_near_example():
     assert next(BorrowingProposer(examples).propose(request)) == "How do I get a refund?"
 
 
+def test_no_example_takes_the_place_of_a_part_of_a_sentence(model, editor):
+    class Spy(relitc.Proposer):
+        def propose(self, request):
+            fragments[request.text] = request.is_fragment
+            return []
+
+    fragments, short = {}, "the food was great"
+    long = ", and ".join([short] * 8)
+    relitc.explain(model, [short, long], editor=editor, proposers=[Spy()])
+    assert fragments.pop(short) is False
+    assert set(fragments.values()) == {True}
+    borrowing = BorrowingProposer(Examples({"new": ["The food was awful."], "old": [short]}))
+    assert list(borrowing.propose(request_for(short, "great")))
+    assert not list(borrowing.propose(request_for(short, "great", is_fragment=True)))
+
+
 @pytest.mark.parametrize(
     "private",
     [

@@ -22,6 +22,7 @@ class EditRequest:
         editable: The positions in `words` that the attack's constraints leave open.
         english: Whether the whole text is in English.
         context: For a pair of texts, what stands before and after the passage. Otherwise None.
+        is_fragment: Whether the passage is only a part of a long sentence.
         smallest: Whether only the size of an edit counts, as with `min_confidence=0`.
         effort: 1 in the first round on this text, and more when that found nothing good.
         rejected: What this proposer offered in earlier rounds that did not move the classifier.
@@ -34,6 +35,7 @@ class EditRequest:
     editable: frozenset[int]
     english: bool = True
     context: tuple[str, str] | None = None
+    is_fragment: bool = False
     smallest: bool = False
     effort: int = 1
     rejected: tuple[str, ...] = ()

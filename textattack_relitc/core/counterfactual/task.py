@@ -71,6 +71,7 @@ class Task:
             editable=frozenset(at for at, word in enumerate(places) if word in self.editable),
             english=self.english,
             context=(whole[: passage.start], whole[passage.end :]) if self.is_pair else None,
+            is_fragment=not passage.is_whole,
         )
 
     def source_odds(self, passages: Sequence[Passage]) -> list[float]:

@@ -42,7 +42,8 @@ class BorrowingProposer(Proposer):
 
     def propose(self, request: EditRequest) -> Iterator[str]:
         lenders = self._examples.words.get(request.target)
-        if request.context is not None or not request.editable or not lenders:
+        stands_alone = request.context is None and not request.is_fragment  # as an example does
+        if not (stands_alone and request.editable and lenders):
             return
         words, evidence = lowered_words(request._document), evidence_words(request)
         documents = self._examples.documents[request.target]
