@@ -7,6 +7,7 @@ from textattack.models.wrappers import HuggingFaceModelWrapper
 
 import textattack_relitc as relitc
 from textattack_relitc.core.attribution import shift
+from textattack_relitc.core.attribution.integrated import SampledGradients
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.classifiers import as_classifier
 
@@ -204,9 +205,9 @@ def test_points_go_where_the_output_changes(step):
 
 def test_an_integral_can_be_given_up_and_warns_if_it_never_converges(step, caplog, monkeypatch):
     explainer, encoded = relitc.IntegratedGradients(), [step.network.encode(TEXT)]
-    explainer.tokens(step, encoded, [1], give_up=lambda scores, error: True)
+    explainer.tokens(step, encoded, [1], watch=lambda path: len(path.points) > 5)
     assert step.calls["attribution"] == 9 and not caplog.text
-    monkeypatch.setattr("textattack_relitc.core.attribution.gradients.MAX_STEPS", 9)
+    monkeypatch.setattr("textattack_relitc.core.attribution.integrated.MAX_STEPS", 9)
     relitc.IntegratedGradients(steps=2).tokens(step, encoded, [1])
     assert "did not converge" in caplog.text
 
@@ -235,3 +236,12 @@ def test_a_compiled_modernbert_gives_what_a_plain_one_does():
     [scores] = relitc.IntegratedGradients().attribute(compiled, [TEXT], [0])
     assert scores == pytest.approx(expected, abs=1e-5)
     assert compiled.calls == plain.calls
+
+
+def test_a_few_points_placed_by_a_like_path_find_the_steep_stretch(step):
+    paths, encoded = [], [step.network.encode(TEXT)]
+    [full] = relitc.IntegratedGradients().tokens(step, encoded, [1], watch=paths.append)
+    points, weights = map(tuple, paths[-1].rule(4))
+    [placed] = SampledGradients(points=points, weights=weights).tokens(step, encoded, [1])
+    [fixed] = relitc.IntegratedGradients(steps=4, tolerance=None).tokens(step, encoded, [1])
+    assert abs(placed - full).sum() < abs(fixed - full).sum() / 2

@@ -4,8 +4,8 @@ import pytest
 import tiny
 import torch
 
-from textattack_relitc import Relitc, explain
-from textattack_relitc.core.counterfactual.evidence import WordScores
+from textattack_relitc import Relitc, RelitcBetti2023, explain
+from textattack_relitc.core.counterfactual.screening import screen
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.head import Head
 
@@ -31,6 +31,22 @@ def test_a_screen_that_sees_a_flip_everywhere_costs_no_result(model, editor):
         assert classifier.decide([record.edited]) != classifier.decide([text])
 
 
+@pytest.mark.parametrize("recipe", [Relitc, RelitcBetti2023])
+def test_a_screen_that_sees_no_flip_is_checked(model, editor, recipe):
+    attack = recipe.build(model, editor=editor)
+    classifier, expected = attack.goal_function.classifier, attack.attack(TEXTS[0]).record
+    lead = 100 * classifier.logits([TEXTS[0]]).float()
+    classifier.screen = lambda texts: classifier.predict(texts) + lead
+    assert expected.succeeded and attack.attack(TEXTS[0]).record.succeeded
+
+
+def test_a_row_whose_candidates_all_clearly_miss_has_failed(model, editor):
+    attack = Relitc.build(model, editor=editor, min_confidence=0)
+    network = attack.goal_function.classifier.network.model
+    network.classifier.register_forward_hook(lambda *seen: seen[2] + torch.tensor([99.0, 0]))
+    assert attack.attack("the food was awful").record.status == "failed"
+
+
 @pytest.mark.parametrize(
     ("head", "logits", "expected"),
     [
@@ -41,5 +57,5 @@ def test_a_screen_that_sees_a_flip_everywhere_costs_no_result(model, editor):
 )
 def test_only_texts_far_from_the_boundary_are_settled(head, logits, expected):
     classifier = Classifier(lambda texts: torch.tensor(logits).float(), head, "given", "")
-    verdicts = WordScores(classifier).screen([str(row) for row in logits], "b")
+    verdicts = screen(classifier, [str(row) for row in logits], 1)
     assert [verdict and verdict.reached for verdict in verdicts] == expected

@@ -25,12 +25,8 @@ from .constraints.max_words_edited import MaxWordsEdited
 from .constraints.protected import EditableFields, ProtectedWords
 from .constraints.sentence_similarity import SentenceSimilarity
 from .core.attribution.base import Explainer
-from .core.attribution.gradients import (
-    InputTimesGradient,
-    IntegratedGradients,
-    Saliency,
-    SmoothGrad,
-)
+from .core.attribution.gradients import InputTimesGradient, Saliency, SmoothGrad
+from .core.attribution.integrated import IntegratedGradients
 from .core.attribution.queries import Lime, Occlusion, Shap
 from .core.counterfactual.interfaces import Candidate, EditRequest, Proposer, Reader
 from .core.counterfactual.proposers.instruction import InstructionProposer

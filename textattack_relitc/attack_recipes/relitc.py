@@ -201,7 +201,7 @@ class RelitcBetti2023(RecordingAttack, AttackRecipe):
             min_confidence: The least probability of the new label.
             editor: A folder, a hub name or "untuned"; by default the newest that `fit` cached
                 with the paper's preset.
-            explainer: How words are scored; by default by 50 steps of Integrated Gradients.
+            explainer: How words are scored; by default by Integrated Gradients.
             max_fraction: The upper end of the bisection, as a share of the words.
             levels: The steps of the bisection.
             order: Which mask is filled next: "confidence", "left-to-right", "right-to-left" or

@@ -1,6 +1,6 @@
 """The goal of an explanation attack: the same label, another explanation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,8 @@ from textattack_relitc.core.attribution import (
     network_of,
     shift,
 )
+from textattack_relitc.core.attribution.integrated import SampledGradients
+from textattack_relitc.core.attribution.quadrature import PathIntegral
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, check_choice, check_range
 from textattack_relitc.core.text.document import Document
@@ -28,6 +30,7 @@ from textattack_relitc.host.texts import document_of, edits_between
 _SUCCESS_BONUS = 10.0  # TextAttack's searches look for a success at the top score
 _NEAR = 0.05  # the best rough shift, if this close to the threshold, is worth a converged look
 _SLACK = 0.02  # added to an unfinished integral's own estimate of its error
+_LEAST_POINTS = 6  # with fewer, that estimate is not to be trusted
 
 
 class Comparison(NamedTuple):
@@ -107,6 +110,7 @@ class ExplanationShiftGoal(PredictionGoal):
 
     def _begin(self) -> str | None:
         self._explained = {} if self.shared is None else self.shared
+        self._rough = self._rough_explainer()
         self._before = self._explain([self.original], "full")[0]
         self.notes.metrics |= {"measure": self.measure, "candidates": 0, "label_changes": 0}
         self.notes.scores = self._by_word(self.original, self._before)
@@ -117,6 +121,21 @@ class ExplanationShiftGoal(PredictionGoal):
             self.notes.metrics["noise"] = noise
             self._bar += noise
         return None
+
+    def _rough_explainer(self) -> Explainer:
+        """Where the integral adapts, the original's shows at which points to look at candidates."""
+        own, original = self.explainer, self.original
+        if type(own) is not IntegratedGradients or None in (own.tolerance, own.rough_steps):
+            return own.rough()
+
+        def keep_rule(path: PathIntegral, _: Scores) -> bool:
+            self._explained[original, "rule"] = path.rule(own.rough_steps or 0)
+            return False
+
+        if (original, "rule") not in self._explained:
+            self._explained[original, "full"] = self._integrated(own, original, keep_rule)
+        points, weights = map(tuple, self._explained[original, "rule"])
+        return SampledGradients(own.output, own.pooling, points, weights, precise=False)
 
     def relevance(self, document: Document) -> Scores:
         """The word scores of a text, towards the label of the row under attack."""
@@ -189,20 +208,35 @@ class ExplanationShiftGoal(PredictionGoal):
         edited, explainer = document_of(text), self.explainer
         if type(explainer) is not IntegratedGradients or (edited, "full") in self._explained:
             return self._explain([edited], "full")[0]
-        encoded, kind = network_of(self.classifier).encode(edited), "full"
+        kind = "full"
+
+        def give_up(path: PathIntegral, scores: Scores) -> bool:
+            nonlocal kind
+            most = self._shift(self._compare(text, scores)) + path.error + _SLACK
+            if len(path.points) >= _LEAST_POINTS and most < self._bar:
+                kind = "rough"
+            return kind == "rough"
+
+        scores = self._integrated(explainer, edited, give_up)
+        self._explained[edited, kind] = scores
+        return scores
+
+    def _integrated(
+        self,
+        explainer: IntegratedGradients,
+        document: Document,
+        watch: Callable[[PathIntegral, Scores], bool],
+    ) -> Scores:
+        """Scores as aligned. `watch` sees the integral and the scores so far, and can stop it."""
+        encoded = network_of(self.classifier).encode(document)
 
         def aligned(tokens: Scores) -> Scores:
             return tokens if self.alignment == "position" else explainer.pooled(encoded, tokens)
 
-        def give_up(tokens: Scores, error: float) -> bool:
-            nonlocal kind
-            if self._shift(self._compare(text, aligned(tokens))) + error + _SLACK < self._bar:
-                kind = "rough"
-            return kind == "rough"
-
-        [tokens] = explainer.tokens(self.classifier, [encoded], [self.source], give_up)
-        self._explained[edited, kind] = aligned(tokens)
-        return self._explained[edited, kind]
+        [tokens] = explainer.tokens(
+            self.classifier, [encoded], [self.source], lambda p: watch(p, aligned(p.scores))
+        )
+        return aligned(tokens)
 
     def _compare(self, text: AttackedText, after: Scores) -> Comparison:
         if self.alignment == "position":
@@ -219,7 +253,7 @@ class ExplanationShiftGoal(PredictionGoal):
 
     def _explain(self, documents: list[Document], kind: str) -> list[Scores]:
         """Scores of words or tokens, as aligned: "rough", "full", or full once "again"."""
-        explainer = self.explainer.rough() if kind == "rough" else self.explainer
+        explainer = self._rough if kind == "rough" else self.explainer
         if kind == "rough" and explainer == self.explainer:
             kind = "full"
         if new := [d for d in dict.fromkeys(documents) if (d, kind) not in self._explained]:

@@ -83,6 +83,7 @@ def as_classifier(
         classifier.network = _network(wrapper)
     if isinstance(wrapper, TightBatchWrapper):
         classifier.predict_alone, classifier.screen = wrapper.plainly, wrapper.approximately
+        classifier.tabulate = wrapper.tabulate
     if isinstance(wrapper, EstimatorWrapper) and label is None and label_threshold is None:
         classifier.own_classes = wrapper.own_classes
     return classifier

@@ -39,6 +39,12 @@ class GoalOracle:
         self.results |= {edits: known.get(text.text) for edits, text in texts.items()}
         return [self._verdict(self.results.get(edits)) for edits in candidates]
 
+    def holds_alone(self, edits: Edits) -> bool:
+        """The verdict of one of our goals on the text sent alone, which then serves the record."""
+        self.search.goal_function._ask_alone(self._text(edits))
+        [verdict] = self([edits])
+        return bool(verdict and verdict.reached)
+
     def allows(self, candidates: Sequence[Edits]) -> list[bool]:
         attack = self.search.filter_transformations.__self__
         if not (attack.constraints or attack.pre_transformation_constraints):

@@ -2,9 +2,10 @@
 
 import copy
 import dataclasses
+import functools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -22,13 +23,14 @@ from textattack_relitc.core.counterfactual.bisection import Level, bisect
 from textattack_relitc.core.counterfactual.infilling import sample_changes
 from textattack_relitc.core.counterfactual.interfaces import Proposer, Reader
 from textattack_relitc.core.counterfactual.masking import by_relevance, prompts
-from textattack_relitc.core.counterfactual.oracle import Edits, Outcome
+from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome
 from textattack_relitc.core.counterfactual.proposers.borrowing import BorrowingProposer
 from textattack_relitc.core.counterfactual.proposers.negation import NegationProposer
 from textattack_relitc.core.counterfactual.readers.content import ContentReader
 from textattack_relitc.core.counterfactual.readers.fluency import FluencyReader
 from textattack_relitc.core.counterfactual.readers.label import LabelReader, ResidueReader
 from textattack_relitc.core.counterfactual.revision import Parts
+from textattack_relitc.core.counterfactual.screening import ScreeningOracle
 from textattack_relitc.core.counterfactual.search import search
 from textattack_relitc.core.counterfactual.settings import SearchSettings
 from textattack_relitc.core.counterfactual.task import Task
@@ -46,7 +48,7 @@ from textattack_relitc.search_methods.editable import editable_words
 from textattack_relitc.search_methods.goal_oracle import GoalOracle
 from textattack_relitc.transformations.conditional_infilling import ConditionalInfilling
 
-RANKING_STEPS = 4
+RANKING_STEPS = 3  # an odd number has a point in the middle of the path, where it is steepest
 
 
 class RelitcSearch(SearchMethod):
@@ -182,11 +184,11 @@ class RelitcSearch(SearchMethod):
             classifier.words_read(document)
         )
         oracle = GoalOracle(self, self.infilling, initial_result, target)
-        found: list[Outcome] = []
-        if editable and self.strategy == "paper":
-            found = self._bisect(document, by_relevance(scores, editable), oracle)
-        elif editable:
-            found = self._search(document, source, scores, editable, oracle)
+        if self.strategy == "paper":
+            find = functools.partial(self._bisect, document, target, by_relevance(scores, editable))
+        else:
+            find = functools.partial(self._search, document, source, target, scores, editable)
+        found = self._confirmed(find, document, oracle) if editable else []
         result = oracle.results[found[0].edits if found else ()]
         result.notes = Notes(scores)
         if found:
@@ -222,6 +224,19 @@ class RelitcSearch(SearchMethod):
         convincing = round(outcome.convincing, 3)
         return {"convincing": convincing, "hole": convincing < self.settings.hole_below}
 
+    def _confirmed(
+        self, find: Callable[[Oracle], list[Outcome]], document: Document, oracle: GoalOracle
+    ) -> list[Outcome]:
+        """What `find` returns with screening if the goal agrees, or else without."""
+        if not self._may_screen:
+            return find(oracle)
+        screened = ScreeningOracle(oracle, self.infilling.classifier, document, oracle.target)
+        if found := find(screened):
+            stands = all(oracle.holds_alone(each.edits) for each in found)
+        else:
+            stands = screened.nearest is None or not oracle.holds_alone(screened.nearest)
+        return found if stands else find(oracle)
+
     @property
     def _may_screen(self) -> bool:
         """Only where the goal is a label and no more, and nothing limits the texts sent."""
@@ -240,22 +255,22 @@ class RelitcSearch(SearchMethod):
         self,
         document: Document,
         source: int,
+        target: int,
         scores: Scores,
         editable: frozenset[int],
-        oracle: GoalOracle,
+        oracle: Oracle,
     ) -> list[Outcome]:
         labels = self.infilling.classifier.labels
         task = Task(
             document,
             labels[source],
-            labels[oracle.target],
+            labels[target],
             scores,
             editable,
             self.infilling.proposer.alone,
             self.zero_shot,
             self.max_fraction,
             self.any_length,
-            screens=self._may_screen and len(document.fields) == 1,
         )
         # To change a topic takes more words than to change a sentiment, so each counts for less.
         kept = self.infilling.examples.subject_kept(task.source, task.target) if self.readers else 1
@@ -268,12 +283,14 @@ class RelitcSearch(SearchMethod):
             found.append(new)
         return found
 
-    def _bisect(self, document: Document, ranked: list[int], oracle: GoalOracle) -> list[Outcome]:
+    def _bisect(
+        self, document: Document, target: int, ranked: list[int], oracle: Oracle
+    ) -> list[Outcome]:
         editor, sampling = self.infilling.editor, self.infilling.sampling
 
         def sample(words: Sequence[int], count: int) -> list[Edits]:
             shown = prompts(editor, document, words)
-            drawn = sample_changes(editor, shown, oracle.target, sampling, count)
+            drawn = sample_changes(editor, shown, target, sampling, count)
             return [tuple(edits_for(document, changes)) for changes in drawn]
 
         def level_at(fraction: float, count: int) -> Level:

@@ -7,11 +7,11 @@ from textattack_relitc.core.attribution.base import Explainer, FunctionExplainer
 from textattack_relitc.core.attribution.gradients import (
     GradientExplainer,
     InputTimesGradient,
-    IntegratedGradients,
     Saliency,
     SmoothGrad,
     network_of,
 )
+from textattack_relitc.core.attribution.integrated import IntegratedGradients
 from textattack_relitc.core.attribution.queries import Lime, Occlusion, Shap
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_choice
@@ -48,8 +48,8 @@ _BY_NAME: dict[str, Callable[[], Explainer]] = {
     "lime": Lime,
 }
 
-AUDIT_GRADIENTS = IntegratedGradients(steps=13, rough_steps=5)
-PAPER_GRADIENTS = IntegratedGradients("probability", "max", steps=50, tolerance=None)
+AUDIT_GRADIENTS = IntegratedGradients(steps=13, rough_steps=4)
+PAPER_GRADIENTS = IntegratedGradients("probability", "max", steps=9, tolerance=0.05)
 
 
 def ranking_gradients(steps: int) -> IntegratedGradients:

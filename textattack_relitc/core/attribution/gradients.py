@@ -14,7 +14,6 @@ from textattack_relitc.core.attribution.base import Explainer, Scores
 from textattack_relitc.core.attribution.quadrature import PathIntegral
 from textattack_relitc.core.backends.compute import by_length, evaluating, halving, token_budget
 from textattack_relitc.core.backends.kernels import fast_linear
-from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, check_choice, check_count, check_range
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.head import log_odds
@@ -22,14 +21,9 @@ from textattack_relitc.core.models.network import Encoded, Network
 from textattack_relitc.core.text.document import Document
 
 POOLING: dict[str, Callable[[Scores], Any]] = {"mean": np.mean, "max": np.max, "sum": np.sum}
-MAX_STEPS = 256
-# Points of a path that are taken first, and at each later turn. A few at once fill the processor;
-# a rough integral has so few that each must count, and shares its passes with other candidates.
-_FIRST_POINTS, _MORE_POINTS = 5, 4
-_FIRST_ROUGH_POINTS, _MORE_ROUGH_POINTS = 3, 1
 
-# Given a text's token scores so far and their relative error, whether to stop integrating.
-GiveUp = Callable[[Scores, float], bool]
+# Is shown a text's integral each time that it has grown, and says whether to stop there.
+Watch = Callable[[PathIntegral], bool]
 
 
 def network_of(classifier: Classifier) -> Network:
@@ -42,7 +36,7 @@ def network_of(classifier: Classifier) -> Network:
     return classifier.network
 
 
-def _finite(values: torch.Tensor) -> Scores:
+def finite(values: torch.Tensor) -> Scores:
     if not values.isfinite().all():
         raise InputError(
             "The gradients of the classifier are not finite. Load it in single precision, or use "
@@ -60,7 +54,7 @@ class Problem:
     baselines: torch.Tensor
     context: tuple[torch.Tensor, ...]
     rows_a_pass: int
-    give_up: GiveUp | None = None
+    watch: Watch | None = None
 
 
 @dataclass(frozen=True)
@@ -105,9 +99,9 @@ class GradientExplainer(Explainer):
         classifier: Classifier,
         encoded: Sequence[Encoded],
         labels: Sequence[int],
-        give_up: GiveUp | None = None,
+        watch: Watch | None = None,
     ) -> list[Scores]:
-        """For each text, one score for each token. `give_up` can end an integral early."""
+        """For each text, one score for each token. `watch` can end an integral early."""
         network = network_of(classifier)
         head = classifier.head.of_network()
         budget = token_budget(network.device) if network.takes_batches else 1
@@ -126,12 +120,10 @@ class GradientExplainer(Explainer):
             baselines = network.embed([row.baseline for row in rows])
             context = (label, *network.context(rows))
             solved = halving(
-                lambda size: self.solve(
-                    Problem(forward, inputs, baselines, context, size, give_up)
-                ),
+                lambda size: self.solve(Problem(forward, inputs, baselines, context, size, watch)),
                 max(1, budget // inputs.shape[1]),
             )
-            scores = _finite(solved)
+            scores = finite(solved)
             return [scores[index, : len(row.ids)] for index, row in enumerate(rows)]
 
         items = list(zip(encoded, labels, strict=True))
@@ -139,113 +131,6 @@ class GradientExplainer(Explainer):
         eager = torch.compiler.set_stance("force_eager")
         with eager, evaluating(network.model), torch.inference_mode(False), torch.enable_grad():
             return by_length(run, items, [len(row.ids) for row in encoded], budget)
-
-
-@dataclass(frozen=True)
-class IntegratedGradients(GradientExplainer):
-    """Integrated Gradients from a baseline of padding tokens, special tokens kept.
-
-    Args:
-        output: The function that is explained, "log-odds" or "probability".
-        pooling: How a word's score is made of its subwords': "mean", "max" or "sum".
-        steps: The least number of points on the path from the baseline to the text.
-        tolerance: Points are added where the integral is least sure, up to 256, until the scores
-            add up to the change in the output to within this share of their absolute sum. With
-            None, there are just `steps` points, placed by Captum's Gauss-Legendre rule.
-        rough_steps: The points with which an audit screens a candidate; None for no screening.
-        precise: If false, products lose some precision on a CPU that is faster for it.
-
-    Raises:
-        InputError: An option is out of range.
-
-    Example:
-        `audit(model, texts, explainer=IntegratedGradients(pooling="sum"))`
-    """
-
-    steps: int = 32
-    tolerance: float | None = 0.02
-    rough_steps: int | None = 8
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_count("steps", self.steps, least=2)
-        if self.tolerance is not None:
-            check_range("tolerance", self.tolerance, 0, 1)
-        if self.rough_steps is not None:
-            check_count("rough_steps", self.rough_steps, least=2)
-
-    def rough(self) -> Explainer:
-        if self.rough_steps is None:
-            return self
-        steps = min(self.steps, self.rough_steps)
-        if self.tolerance is None:
-            return dataclasses.replace(self, steps=steps, precise=False)
-        return _RoughIntegratedGradients(self.output, self.pooling, steps, None, precise=False)
-
-    def solve(self, problem: Problem) -> torch.Tensor:
-        if self.tolerance is not None:
-            return self._adaptively(problem, _FIRST_POINTS, _MORE_POINTS)
-        scores = captum.attr.IntegratedGradients(problem.forward).attribute(
-            problem.inputs,
-            problem.baselines,
-            additional_forward_args=problem.context,
-            n_steps=self.steps,
-            internal_batch_size=max(problem.rows_a_pass, len(problem.inputs)),
-        )
-        return scores.detach().sum(-1)
-
-    def _adaptively(self, problem: Problem, first: int, more: int) -> torch.Tensor:
-        paths = [PathIntegral(problem.inputs.shape[1]) for _ in problem.inputs]
-        wanted = dict.fromkeys(range(len(paths)), np.linspace(0, 1, min(first, self.steps)))
-        while wanted:
-            outputs, slopes = _along_paths(problem, wanted)
-            for row, points in wanted.items():
-                paths[row].add(points, outputs[: len(points)], slopes[: len(points)])
-                outputs, slopes = outputs[len(points) :], slopes[len(points) :]
-            wanted = {
-                row: paths[row].next_points(more)
-                for row in wanted
-                if not self._is_done(paths[row], problem.give_up, first)
-            }
-        return torch.from_numpy(np.stack([path.scores for path in paths]))
-
-    def _is_done(self, path: PathIntegral, give_up: GiveUp | None, first: int) -> bool:
-        count = len(path.points)
-        if give_up and count > first and give_up(path.scores, path.error):
-            return True
-        converged = self.tolerance is None or path.error <= self.tolerance
-        if count >= max(self.steps, MAX_STEPS) and not converged:
-            warn_once(f"For some texts Integrated Gradients did not converge in {MAX_STEPS} steps.")
-            return True
-        return count >= self.steps and converged
-
-
-@dataclass(frozen=True)
-class _RoughIntegratedGradients(IntegratedGradients):
-    def solve(self, problem: Problem) -> torch.Tensor:
-        return self._adaptively(problem, _FIRST_ROUGH_POINTS, _MORE_ROUGH_POINTS)
-
-
-def _along_paths(problem: Problem, wanted: dict[int, Scores]) -> tuple[Scores, Scores]:
-    """At the wanted points of each row's path: the outputs, and the (points, tokens) slopes."""
-    rows = torch.tensor([row for row, points in wanted.items() for _ in points])
-    points = torch.from_numpy(np.concatenate(list(wanted.values()))).float()
-    outputs, slopes = [], []
-
-    def forward(*arguments: Any) -> torch.Tensor:
-        outputs.append((output := problem.forward(*arguments)).detach())
-        return output
-
-    for own, at in zip(*(each.split(problem.rows_a_pass) for each in (rows, points)), strict=True):
-        start = problem.baselines[own]
-        step = problem.inputs.detach()[own] - start
-        gradients = captum.attr.Saliency(forward).attribute(
-            (start + at.to(step.device)[:, None, None] * step).requires_grad_(),
-            abs=False,
-            additional_forward_args=tuple(each[own] for each in problem.context),
-        )
-        slopes.append((gradients * step).sum(-1))
-    return _finite(torch.cat(outputs)), _finite(torch.cat(slopes))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ Floats = NDArray[np.float64]
 
 _BEND = 0.1  # weight of a change in the gradients that leaves their sum as it was
 _NARROWEST = 2.0**-12  # a gap that outlasts this is rounding, which no point can close
+_GRID = 1025
 _CANCELLING = 3  # the intervals' errors may be this many times the error of their sum
 
 
@@ -36,6 +37,18 @@ class PathIntegral:
         gaps = np.diff(running.sum(1) - self._outputs)
         gap = max(abs(gaps.sum()), abs(gaps).sum() / _CANCELLING)
         self.error = max(0.0, gap - 1e-5) / max(abs(self.scores).sum(), 1e-12)
+
+    def rule(self, count: int) -> Floats:
+        """Points and weights, as two rows, for a rough integral of a path that is like this one.
+
+        The points crowd where this path is steep. They follow the root of the slopes and not the
+        slopes themselves, since an edit can move the steep stretch a little.
+        """
+        grid = np.linspace(0, 1, _GRID)
+        density = PchipInterpolator(self.points, abs(self._slopes).sum(1) ** 0.5)(grid) + 1e-12
+        shares = (np.arange(count) + 0.5) / count
+        points = np.interp(shares, density.cumsum() / density.sum(), grid)
+        return np.stack([points, density.mean() / np.interp(points, grid, density) / count])
 
     def next_points(self, count: int) -> Floats:
         """The middles of the intervals that are least sure."""

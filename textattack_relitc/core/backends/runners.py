@@ -66,20 +66,28 @@ class ApproximateBackend:
     def __init__(self, run: Pass) -> None:
         self.run, self._torch = run, TorchBackend(run, rough=True)
         self._on_cpu: Backend | None = None
+        self._path: Path | None = None
         self._weights: list[tuple[int, int]] = []
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Pass]]:
         return ApproximateBackend, (self.run,)  # another process opens its own session
 
     def __call__(self, inputs: Inputs) -> torch.Tensor:
+        return self._chosen()(inputs)
+
+    def graph(self) -> Path | None:
+        """The file of the ONNX graph that stands for the model as it is now, if one does."""
+        return None if self._chosen() is self._torch else self._path
+
+    def _chosen(self) -> Backend:
         if switched_on(PLAIN_SWITCH) or input_device(self.run).type != "cpu":
-            return self._torch(inputs)
+            return self._torch
         if self._on_cpu is None:
             self._weights, self._on_cpu = self._versions(), self._exported() or self._torch
         elif self._on_cpu is not self._torch and self._weights != self._versions():
             self._stay("its weights have changed since it was exported")
             self._on_cpu = self._torch
-        return self._on_cpu(inputs)
+        return self._on_cpu
 
     def _versions(self) -> list[tuple[int, int]]:
         own = self.run.parameters()
@@ -100,7 +108,7 @@ class ApproximateBackend:
         kinds = [type(part).__qualname__ for part in self.run.modules()]
         settings = model.config.to_json_string()
         name = digest(weights_fingerprint(model), settings, kinds, VERSION, libraries)
-        path = exports_folder() / f"{name}.onnx"
+        self._path = path = exports_folder() / f"{name}.onnx"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(path.with_suffix(".lock")):

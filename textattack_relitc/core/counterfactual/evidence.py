@@ -6,14 +6,12 @@ import numpy as np
 import torch
 
 from textattack_relitc.core.attribution import Scores
-from textattack_relitc.core.counterfactual.oracle import Verdict
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.head import log_odds
 from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.models.zero_shot import ZeroShot
 
 _STRONG = 12.0  # zero-shot log-odds of a word that settles the label by itself
-_ROUNDING = 1.5  # in logits, what lower precision may add to a class or take from it
 
 
 class WordScores:
@@ -39,19 +37,6 @@ class WordScores:
 
     def log_odds(self, words: Sequence[str], label: str) -> list[float]:
         return log_odds(self(words), self.classifier.labels.index(label)).tolist()
-
-    def screen(self, texts: Sequence[str], label: str) -> list[Verdict | None]:
-        """Whether each text has the label, or None where rounding could decide it."""
-        logits, index = self(texts), self.classifier.labels.index(label)
-        slack = _ROUNDING * (torch.arange(logits.shape[1]) == index)
-        found = []
-        for row, margin in zip(logits, log_odds(logits, index).tolist(), strict=True):
-            low, high = (
-                self.classifier.head.decide((row + by).softmax(0)) for by in (-slack, slack)
-            )
-            is_clear = (low == index) == (high == index)
-            found.append(Verdict(low == index, margin) if is_clear else None)
-        return found
 
 
 def _scaled(values: Sequence[float] | Scores, least: float = 1e-9) -> Scores:

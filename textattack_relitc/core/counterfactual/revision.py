@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -9,22 +10,16 @@ from dataclasses import dataclass
 
 from scipy.special import expit
 
-from textattack_relitc.core.counterfactual.interfaces import (
-    Candidate,
-    EditRequest,
-    Proposer,
-    Reader,
-)
+from textattack_relitc.core.counterfactual.contest import Contest, Rewrite
+from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer, Reader
+from textattack_relitc.core.counterfactual.offers import Offers, stages_of
 from textattack_relitc.core.counterfactual.oracle import Verdict
 from textattack_relitc.core.counterfactual.settings import SearchSettings
-from textattack_relitc.core.errors import BudgetSpent, InputError
+from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.rewriting import repaired, tokens_changed
 
-_SPARE_ROUNDS = 4
-_READ_TOGETHER = 4
-_LEAD = 0.12  # over the best score, without which a flip is not worth the next reader's time
 # The effort of each round. 0 stands for a round at effort 1 on the best rewrite so far.
 _EFFORTS = (1, 2, 0, 3, 0, 4)
 
@@ -36,16 +31,6 @@ class Parts:
     proposers: Sequence[Proposer]
     readers: Sequence[Reader]
     settings: SearchSettings
-
-
-@dataclass
-class Rewrite:
-    text: str
-    verdict: Verdict
-    size: float  # tokens changed
-    score: float  # falls with each reader that sees it
-    convincing: float = 1.0
-    readers: int = 0  # that have seen it
 
 
 class Revision:
@@ -64,13 +49,18 @@ class Revision:
         self.token_penalty = self.settings.size_penalty / math.sqrt(words)
         self.rewrites: dict[str, Rewrite | None] = {request.text: None}
         self.rejected: defaultdict[int, list[str]] = defaultdict(list)
-        self.best: Rewrite | None = None
+        self.contest = Contest(parts.readers, request, parts.settings.candidates_read)
 
-    def run(self, start: str, rounds: int, persist: bool) -> Rewrite | None:
-        """The best flip. With `persist`, further rounds follow for as long as there is none."""
+    @property
+    def best(self) -> Rewrite | None:
+        return self.contest.best
+
+    def run(self, start: str, rounds: int, spare: int) -> Rewrite | None:
+        """The best flip. The first `spare` round is for a hole, and the others for no flip."""
         with contextlib.suppress(BudgetSpent):
-            for done in range(rounds + _SPARE_ROUNDS * persist):
-                if self.best and self._will_do(self.best, done - rounds):
+            for done in range(rounds + spare):
+                least = self.settings.good_enough if done < rounds else self.settings.hole_below
+                if self.best and (done > rounds or self._will_do(self.best, least)):
                     break
                 effort = _EFFORTS[done % len(_EFFORTS)]
                 furthest = None if effort else self.best or self.nearest_miss()
@@ -92,30 +82,29 @@ class Revision:
         least = (margin + 3 * nearest.verdict.margin) / 4
         near = [r for r in self.rewrites.values() if r and r.verdict.margin >= least]
         if nearest.verdict.margin > margin:
-            self._read(near[: self.settings.candidates_read])
+            self.contest.enter(near)
         return self.best or nearest
 
-    def _will_do(self, flip: Rewrite, spare_rounds_done: int) -> bool:
-        if spare_rounds_done > 0:
-            return True
+    def _will_do(self, flip: Rewrite, least: float) -> bool:
         if not self.parts.readers:
             return flip.size <= 1
-        least = self.settings.good_enough if spare_rounds_done else self.settings.hole_below
         is_clear = expit(flip.verdict.margin) >= self.settings.clear_probability
         return is_clear and flip.convincing >= least
 
     def _round(self, text: str, effort: int) -> None:
+        """Each proposer's next stage in turn, until the best flip will do."""
         request = self.request if text == self.request.text else self.request_for(text)
-        for number, proposer in enumerate(self.parts.proposers):
-            rejected = self.rejected[number]
-            asked = dataclasses.replace(
-                request, smallest=not self.parts.readers, effort=effort, rejected=tuple(rejected)
-            )
-            tried = self._tried(_offers(proposer, asked))
-            rejected += [rewrite.text for rewrite in tried if not rewrite.verdict.reached]
-            flips = [rewrite for rewrite in tried if rewrite.verdict.reached]
-            self._read(flips if asked.smallest else flips[: self.settings.candidates_read])
-            if asked.smallest and self.best and self.best.size <= 1:
+        request = dataclasses.replace(request, smallest=not self.parts.readers, effort=effort)
+        stages = [
+            stages_of(proposer, dataclasses.replace(request, rejected=tuple(self.rejected[number])))
+            for number, proposer in enumerate(self.parts.proposers)
+        ]
+        for offers in itertools.zip_longest(*stages, fillvalue={}):
+            tried = self._tried(*offers)
+            for number, own in enumerate(tried):
+                self.rejected[number] += [each.text for each in own if not each.verdict.reached]
+            self.contest.enter([each for own in tried for each in own if each.verdict.reached])
+            if self.best and self._will_do(self.best, self.settings.good_enough):
                 return
 
     def _restore(self) -> None:
@@ -124,55 +113,31 @@ class Revision:
         while self.best is not restored and (restored := self.best):
             edits = diff(original, Document.of(restored.text))
             undone = [original.apply(e for e in edits if e != edit).text for edit in edits]
-            self._read([rewrite for rewrite in self._tried(undone) if rewrite.verdict.reached])
+            [tried] = self._tried(dict.fromkeys(undone, 0.0))
+            self.contest.enter([rewrite for rewrite in tried if rewrite.verdict.reached])
 
-    def _tried(self, texts: list[str]) -> list[Rewrite]:
-        """Those that are new and allowed, with their verdicts."""
+    def _tried(self, *offers: Offers) -> list[list[Rewrite]]:
+        """Of each lot of offers, those that are new, allowed and could win, with their verdicts."""
         articles = self.request.english and bool(self.parts.readers)  # one would cost a word
-        texts = [repaired(self.request._document, text, articles) for text in texts]
-        new = [t for t in dict.fromkeys(texts) if t not in self.rewrites and Document.of(t).words]
-        for text, verdict in zip(new, self.judge(new), strict=True):
-            self.rewrites[text] = self._rewrite(text, verdict) if verdict else None
-        return [rewrite for text in new if (rewrite := self.rewrites[text])]
+        new: dict[str, tuple[int, float]] = {}
+        for lot, own in enumerate(offers):
+            for offer, doubt in own.items():
+                text = repaired(self.request._document, offer.strip(), articles)
+                is_new = text not in self.rewrites and Document.of(text).words
+                score = -self.token_penalty * self.size_of(text)
+                if is_new and self.contest.could_win(score, doubt):
+                    new.setdefault(text, (lot, doubt))
+        tried: list[list[Rewrite]] = [[] for _ in offers]
+        for (text, (lot, doubt)), verdict in zip(new.items(), self.judge(list(new)), strict=True):
+            self.rewrites[text] = rewrite = verdict and self._rewrite(text, verdict, doubt)
+            tried[lot] += [rewrite] if rewrite else []
+        return tried
 
-    def _rewrite(self, text: str, verdict: Verdict) -> Rewrite:
+    def _rewrite(self, text: str, verdict: Verdict, doubt: float) -> Rewrite:
         size = self.size_of(text)
         short = max(0.0, self.settings.clear_probability - expit(verdict.margin))
         unclear = self.settings.unclear_penalty * short if self.parts.readers else 0.0
-        return Rewrite(text, verdict, size, -self.token_penalty * size - unclear)
+        return Rewrite(text, verdict, size, -self.token_penalty * size - unclear, doubt=doubt)
 
     def size_of(self, text: str) -> int:
         return tokens_changed(self.request.text, text)
-
-    def _read(self, flips: list[Rewrite]) -> None:
-        """Scores only fall, so a flip that is already behind the best is read no further."""
-        waiting = sorted(flips, key=lambda flip: -flip.score)
-        for start in range(0, len(waiting), _READ_TOGETHER):
-            batch = waiting[start : start + _READ_TOGETHER]
-            for number, reader in enumerate(self.parts.readers):
-                least = self.best.score + _LEAD if self.best else -math.inf
-                batch = [flip for flip in batch if flip.score >= least]
-                due = [flip for flip in batch if flip.readers == number]
-                for flip, share in zip(due, _scores(reader, self.request, due), strict=True):
-                    flip.score += math.log(share) if share else -math.inf
-                    flip.convincing *= share if reader.estimates_convincing else 1
-                    flip.readers += 1
-            self.best = max(filter(None, [self.best, *batch]), key=lambda flip: flip.score)
-
-
-def _offers(proposer: Proposer, request: EditRequest) -> list[str]:
-    offered = proposer.propose(request)
-    texts = [] if offered is None or isinstance(offered, str) else list(offered)
-    if offered is None or isinstance(offered, str) or not all(isinstance(t, str) for t in texts):
-        raise InputError(f"{type(proposer).__name__}.propose must return or yield strings.")
-    return [text.strip() for text in texts]
-
-
-def _scores(reader: Reader, request: EditRequest, flips: list[Rewrite]) -> list[float]:
-    candidates = [Candidate(flip.text, flip.verdict.margin) for flip in flips]
-    scores = list(map(float, reader.read(request, candidates))) if flips else []
-    if len(scores) != len(flips) or not all(0 <= score <= 1 for score in scores):
-        raise InputError(
-            f"{type(reader).__name__}.read must return a number from 0 to 1 for each candidate."
-        )
-    return scores

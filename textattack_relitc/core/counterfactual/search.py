@@ -8,14 +8,16 @@ from collections.abc import Callable, Sequence
 
 from scipy.special import expit
 
+from textattack_relitc.core.counterfactual.contest import Rewrite
 from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome, Verdict
 from textattack_relitc.core.counterfactual.passages import Passage, edits_of, passages_of
 from textattack_relitc.core.counterfactual.pruning import prune
-from textattack_relitc.core.counterfactual.revision import Parts, Revision, Rewrite
+from textattack_relitc.core.counterfactual.revision import Parts, Revision
 from textattack_relitc.core.counterfactual.task import Task
 from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.text.alignment import words_changed
 
+_SPARE_ROUNDS = 4  # for a short text
 _QUERIED = 6  # of a sentence's rewrites, those that are put to the goal within the whole text
 
 Judge = Callable[[Passage, list[str]], list[Verdict | None]]
@@ -70,7 +72,7 @@ class _Draft:
     def turn(self, passage: Passage) -> None:
         """Give a passage the target label on its own, or else leave it out."""
         revision = self._revision(passage, self._alone)
-        options = [revision.run(passage.text, self.settings.rounds, persist=False)]
+        options = [revision.run(passage.text, rounds=1, spare=1)]
         others = [self.rewrites.get(other) for other in self.passages if other != passage]
         can_go = passage.is_whole and any(not other or other.text for other in others)
         if can_go and self._allowed(passage, [""])[0]:
@@ -90,19 +92,10 @@ class _Draft:
         now = self.rewrites[passage].text if passage in self.rewrites else passage.text
         if not now:
             return
-        screens = self.task.screens and len(self.passages) == 1
-        best = self._best(passage, now, self._screened if screens else self._in_text)
-        if screens and best and best.verdict.reached:
-            [exact] = self._in_text(passage, [best.text])
-            if not (exact and exact.reached):
-                best = self._best(passage, now, self._in_text)
-        if best:
+        revision = self._revision(passage, self._in_text)
+        rounds, spare = (1, 0) if self.is_cut else (self.settings.rounds, _SPARE_ROUNDS)
+        if best := revision.run(now, rounds, spare) or revision.best_step(self.verdict.margin):
             self.rewrites[passage], self.verdict = best, best.verdict
-
-    def _best(self, passage: Passage, now: str, judge: Judge) -> Rewrite | None:
-        revision = self._revision(passage, judge)
-        best = revision.run(now, 1 if self.is_cut else self.settings.rounds, not self.is_cut)
-        return best or revision.best_step(self.verdict.margin)
 
     def outcome(self) -> Outcome:
         edits, document = self._edits(), self.task.document
@@ -157,15 +150,6 @@ class _Draft:
             zip(allowed, self.task.alone.log_odds(allowed, self.task.target), strict=True)
         )
         return [Verdict(margins[t] > 0, margins[t]) if t in margins else None for t in texts]
-
-    def _screened(self, passage: Passage, texts: list[str]) -> list[Verdict | None]:
-        """Only the rewrites near the boundary are put to the goal."""
-        allowed = list(itertools.compress(texts, self._allowed(passage, texts)))
-        whole = [self.task.document.apply(self._edits({passage: text})).text for text in allowed]
-        verdicts = dict(zip(allowed, self.task.alone.screen(whole, self.task.target), strict=True))
-        near = [text for text, verdict in verdicts.items() if verdict is None]
-        verdicts |= zip(near, self._in_text(passage, near), strict=True)
-        return [verdicts.get(text) for text in texts]
 
     def _in_text(self, passage: Passage, texts: list[str]) -> list[Verdict | None]:
         chosen = texts

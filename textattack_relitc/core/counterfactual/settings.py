@@ -16,10 +16,10 @@ class SearchSettings:
             More gives smaller edits, and fewer that convince.
         clear_probability: The probability of the target label that counts as reaching it clearly.
         unclear_penalty: For each unit of probability by which a candidate falls short of that.
-        good_enough: The estimate of `convincing` at which a passage gets no further round.
-        rounds: Of proposing and reading for a passage. A short text gets one more if its best flip
-            is a hole, and up to four more if nothing flips.
-        candidates_read: The most flips of one proposer in one round that go to the readers.
+        good_enough: The estimate of `convincing` at which the search for a passage stops.
+        rounds: Of proposing and reading for a short text. It gets one more if its best flip is a
+            hole, and up to four more if nothing flips.
+        candidates_read: The most flips of one stage that all the readers see.
         passage_words: A text with more words is cut into sentences, and such a sentence in parts.
         min_passage_words: A sentence with fewer words is rewritten together with its neighbour.
         source_log_odds: From these log-odds on, a sentence speaks for the old label.
@@ -31,7 +31,7 @@ class SearchSettings:
     size_penalty: float = 0.25
     clear_probability: float = 0.75
     unclear_penalty: float = 4.0
-    good_enough: float = 0.75
+    good_enough: float = 0.7
     rounds: int = 2
     candidates_read: int = 7
     passage_words: int = 32

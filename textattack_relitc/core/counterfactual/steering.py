@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
@@ -32,6 +33,16 @@ class Option(NamedTuple):
     score: float
 
 
+@dataclass
+class Contrasts:
+    """`Mask.contrast` at some words of a passage, which serves for the masks near them too."""
+
+    by_word: dict[int, torch.Tensor] = field(default_factory=dict)
+
+    def near(self, word: int) -> torch.Tensor:
+        return self.by_word[min(self.by_word, key=lambda other: abs(other - word))]
+
+
 class Steering:
     """Ranks the editor's words at a mask, for a flip from `source` to `target`.
 
@@ -53,10 +64,26 @@ class Steering:
 
     def predict(self, bodies: Sequence[Tokens]) -> list[torch.Tensor]:
         """For each body, (codes, masks, vocabulary) log-probabilities, the target's code first."""
-        labels = (self.target, self.source) if self.editor.follows_codes else (self.target,)
-        requests = [(body, label) for body in bodies for label in labels]
-        rows = self.editor.predict(requests, rough=True)
-        return [torch.stack(rows[at : at + len(labels)]) for at in range(0, len(rows), len(labels))]
+        requests = [(body, label) for body in bodies for label in self._labels]
+        rows, count = self.editor.predict(requests, rough=True), len(self._labels)
+        return [torch.stack(rows[at : at + count]) for at in range(0, len(rows), count)]
+
+    def predict_sharing(
+        self, bodies: Sequence[Tokens], words: Sequence[int], contrasts: Contrasts
+    ) -> list[torch.Tensor]:
+        """For each body, the (masks, vocabulary) log-probabilities under the target's code.
+
+        Empty `contrasts` are measured on the first body, whose masks stand for `words`.
+        """
+        extra = [] if contrasts.by_word else [(bodies[0], self._labels[-1])]
+        rows = self.editor.predict([*((body, self.target) for body in bodies), *extra], rough=True)
+        if extra:
+            contrasts.by_word = dict(zip(words, rows[0] - rows.pop(), strict=True))
+        return rows
+
+    @property
+    def _labels(self) -> tuple[int, ...]:
+        return (self.target, self.source) if self.editor.follows_codes else (self.target,)
 
     def options(
         self, masks: Sequence[torch.Tensor], hidden: Sequence[Tokens]

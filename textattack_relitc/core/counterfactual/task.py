@@ -35,7 +35,6 @@ class Task:
     zero_shot: ZeroShot | None
     max_fraction: float
     any_length: bool
-    screens: bool = False  # whether the classifier in lower precision may sort the candidates
 
     @cached_property
     def english(self) -> bool:

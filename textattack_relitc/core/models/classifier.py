@@ -84,6 +84,7 @@ class Classifier:
     allowance: Allowance = field(default_factory=Allowance)
     one_by_one: bool = False  # every text is sent alone
     screen: Predict | None = None  # in lower precision, where the model can be had so
+    tabulate: Callable[[list[str]], None] | None = None  # keeps what `screen` says of words
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -1,27 +1,29 @@
-"""Algorithm 1 as the default search runs it: steered, in a beam, and for many plans at once."""
+"""Algorithm 1 as the default search runs it: steered, and for several plans at once."""
 
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
 
 from textattack_relitc.core.counterfactual.evidence import WordScores
 from textattack_relitc.core.counterfactual.infilling import ORDERS, Sampling
-from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
+from textattack_relitc.core.counterfactual.interfaces import EditRequest
+from textattack_relitc.core.counterfactual.offers import Offers, StagedProposer
 from textattack_relitc.core.counterfactual.proposers.spans import Plan, Slot, plans_for
-from textattack_relitc.core.counterfactual.steering import Mask, Steering
+from textattack_relitc.core.counterfactual.steering import Contrasts, Mask, Steering
 from textattack_relitc.core.models.editor import Editor, Tokens
 from textattack_relitc.core.text.language import FUNCTION_WORDS, scripts, word_separator
 from textattack_relitc.core.text.rewriting import spliced
 from textattack_relitc.core.text.sentences import as_written, opens_sentence
 
-_BEAM = 2
-_ONE_MASK_WIDTH = 4  # further words at a single mask cost the editor nothing
+_ONE_MASK_WIDTH, _LAST_MASK_WIDTH = 4, 3
 # For the order of the offers: a plan's next way counts as this much worse, and a deletion as such.
 _VARIETY, _DELETION_MISFIT = 1.0, 5.0
+_DOUBT = 0.06  # for each unit of misfit
+_STAGES = (0, 1, 4, None)  # their first plans; the very first gives most of the edits that win
 _PLACE = "\ue000"  # stands for a mask until the text is tokenised
 
 
@@ -34,19 +36,26 @@ class _Place(NamedTuple):
 
 
 class _Draft(NamedTuple):
-    score: float
     body: Tokens
     misfit: float = 0.0  # the editor's surprise at the words written so far
 
 
 @dataclass
-class _Beam:
+class _Filling:
     places: list[_Place]
     drafts: list[_Draft]
-    width: int
+    width: int  # at its last mask, where further words cost the editor nothing
 
 
-class InfillingProposer(Proposer):
+@dataclass
+class _Earlier:
+    """What the first plan for a passage leaves to the others, each of which it saves passes."""
+
+    contrasts: Contrasts = field(default_factory=Contrasts)
+    written: dict[tuple[Slot, int], int] = field(default_factory=dict)  # tokens, by slot and mask
+
+
+class InfillingProposer(StagedProposer):
     """Masks the evidence for the old label, and has the editor write for the target."""
 
     def __init__(self, editor: Editor, alone: WordScores, sampling: Sampling) -> None:
@@ -60,54 +69,72 @@ class InfillingProposer(Proposer):
         # One word alone means nothing to a classifier of pairs.
         return Steering(self.editor, None if is_pair else self.alone, source, target, top_k, force)
 
-    def propose(self, request: EditRequest) -> Iterator[str]:
-        plans = plans_for(request)
+    def stages(self, request: EditRequest) -> Iterator[Offers]:
+        plans, earlier = plans_for(request), _Earlier()
         space = word_separator(request.text)
         width = _ONE_MASK_WIDTH * 2 if request.smallest and request.effort == 2 else None
-        fills = [
-            (misfit, spliced(request._document, _replacements(plan, words, space)))
-            for plan, own in zip(plans, self.fill(request, plans, width), strict=True)
-            for words, misfit in own
-        ]
-        return (text for _, text in sorted(fills))
+        if request.smallest:
+            yield {}  # a negation, which costs no pass, may be as small as any edit can be
+        for start, stop in itertools.pairwise(_STAGES):
+            some = plans[start:stop]
+            fills = [
+                (misfit, spliced(request._document, _replacements(plan, words, space)))
+                for plan, own in zip(some, self.fill(request, some, width, earlier), strict=True)
+                for words, misfit in own
+            ]
+            yield {text: _DOUBT * misfit for misfit, text in sorted(fills)}
 
     def fill(
-        self, request: EditRequest, plans: Sequence[Plan], width: int | None = None
+        self,
+        request: EditRequest,
+        plans: Sequence[Plan],
+        width: int | None = None,
+        earlier: _Earlier | None = None,
     ) -> list[list[tuple[list[str], float]]]:
         """For each plan, ways to fill it: a word for each mask, and how ill they fit there."""
         source, target = map(self.alone.classifier.labels.index, (request.source, request.target))
         steering = self.steering(source, target, request.context is not None, request.effort > 3)
         allowed = self.editor.words_in(scripts(request.text), target)
-        beams = [self._beam(request, plan, allowed, width) for plan in plans]
-        contrasts: dict[int, torch.Tensor] = {}
-        while going := [b for b in beams if b.drafts and self.editor.mask in b.drafts[0].body]:
-            self._step(steering, going, contrasts)
+        earlier = earlier or _Earlier()
+        fillings = [self._filling(request, plan, allowed, width, earlier) for plan in plans]
+        while going := [b for b in fillings if b.drafts and self.editor.mask in b.drafts[0].body]:
+            self._step(steering, going, earlier.contrasts)
+        if fillings and fillings[0].drafts and not earlier.written:
+            tokens = (fillings[0].drafts[0].body[place.position] for place in fillings[0].places)
+            earlier.written = dict(zip(_masks(plans[0]), tokens, strict=True))
         return [
             [
                 (
-                    [self.editor.spell([draft.body[place.position]]) for place in beam.places],
-                    draft.misfit + rank * _VARIETY if beam.places else _DELETION_MISFIT,
+                    [self.editor.spell([draft.body[place.position]]) for place in filling.places],
+                    draft.misfit + rank * _VARIETY if filling.places else _DELETION_MISFIT,
                 )
-                for rank, draft in enumerate(beam.drafts)
+                for rank, draft in enumerate(filling.drafts)
             ]
-            for beam in beams
+            for filling in fillings
         ]
 
-    def _beam(
-        self, request: EditRequest, plan: Plan, allowed: torch.Tensor, width: int | None
-    ) -> _Beam:
+    def _filling(
+        self,
+        request: EditRequest,
+        plan: Plan,
+        allowed: torch.Tensor,
+        width: int | None,
+        earlier: _Earlier,
+    ) -> _Filling:
         body = self._body(request, plan)
         positions = [at for at, token in enumerate(body) if token == self.editor.mask]
-        slots = [(slot, nth) for slot in plan for nth in range(slot.masks)]
+        slots = _masks(plan)
         if len(positions) != len(slots):  # the masks lie too far apart for the editor
-            return _Beam([], [], 0)
+            return _Filling([], [], 0)
         places = [
             self._place(request, slot, nth, position, allowed)
             for (slot, nth), position in zip(slots, positions, strict=True)
         ]
-        return _Beam(
-            places, [_Draft(0.0, body)], width or (_ONE_MASK_WIDTH if len(places) == 1 else _BEAM)
-        )
+        known = dict(zip(positions, map(earlier.written.get, slots), strict=True))
+        if None in known.values():  # or else the plan would have nothing of its own
+            body = tuple(known.get(at) or token for at, token in enumerate(body))
+        usual = _ONE_MASK_WIDTH if len(places) == 1 else _LAST_MASK_WIDTH
+        return _Filling(places, [_Draft(body)], width or usual)
 
     def _body(self, request: EditRequest, plan: Plan) -> Tokens:
         masked = spliced(request._document, [(s.words, " ".join(_PLACE * s.masks)) for s in plan])
@@ -141,48 +168,42 @@ class InfillingProposer(Proposer):
         hidden = tuple(self.editor.tokenize(word.lower())[0])
         return _Place(position, slot.words.start, allowed, hidden, 1.0 if is_evidence else 0.5)
 
-    def _step(
-        self, steering: Steering, beams: list[_Beam], contrasts: dict[int, torch.Tensor]
-    ) -> None:
+    def _step(self, steering: Steering, fillings: list[_Filling], contrasts: Contrasts) -> None:
         """Fill one more mask of each draft: by default the one of which the editor is surest."""
-        drafts = [(beam, draft) for beam in beams for draft in beam.drafts]
-        requests = [(draft.body, steering.target) for _, draft in drafts]
-        if not contrasts:  # by word, from the first plan: sharing them saves each other a pass
-            against = steering.source if self.editor.follows_codes else steering.target
-            requests.append((requests[0][0], against))
-        predicted = self.editor.predict(requests, rough=True)
-        if not contrasts:
-            words = (place.word for place in beams[0].places)
-            contrasts |= zip(words, predicted[0] - predicted.pop(), strict=True)
+        words = [place.word for place in fillings[0].places]
+        predicted = steering.predict_sharing([b.drafts[0].body for b in fillings], words, contrasts)
         masks, positions = [], []
-        for (beam, draft), rows in zip(drafts, predicted, strict=True):
-            waiting = [p for p in beam.places if draft.body[p.position] == self.editor.mask]
+        for filling, rows in zip(fillings, predicted, strict=True):
+            body = filling.drafts[0].body
+            waiting = [
+                place for place in filling.places if body[place.position] == self.editor.mask
+            ]
             chosen = ORDERS[self.sampling.order](rows)[0]
             position, word, allowed, hidden, force = waiting[chosen]
-            contrast = contrasts[min(contrasts, key=lambda other: abs(other - word))]
-            masks.append(Mask(rows[chosen], contrast, allowed, hidden, force))
+            masks.append(Mask(rows[chosen], contrasts.near(word), allowed, hidden, force))
             positions.append(position)
-        for beam in beams:
-            beam.drafts = []
-        steps = zip(drafts, positions, masks, steering.rank(masks), strict=True)
-        for (beam, (score, body, misfit)), at, mask, offered in steps:
-            fresh = (option for option in offered if not self._repeats(option.token, body, beam))
-            beam.drafts += [
+        steps = zip(fillings, positions, masks, steering.rank(masks), strict=True)
+        for filling, at, mask, offered in steps:
+            [(body, misfit)] = filling.drafts
+            fresh = (token for token, _ in offered if not self._repeats(token, body, filling))
+            filling.drafts = [
                 _Draft(
-                    score + gain,
                     (*body[:at], token, *body[at + 1 :]),
                     math.hypot(misfit, mask.log_probabilities[token]),
                 )
-                for token, gain in itertools.islice(fresh, beam.width)
+                for token in itertools.islice(
+                    fresh, filling.width if body.count(self.editor.mask) == 1 else 1
+                )
             ]
-        for beam in beams:
-            distinct = {draft.body: draft for draft in sorted(beam.drafts)}
-            beam.drafts = sorted(distinct.values(), reverse=True)[: beam.width]
 
-    def _repeats(self, token: int, body: Tokens, beam: _Beam) -> bool:
+    def _repeats(self, token: int, body: Tokens, filling: _Filling) -> bool:
         """A masked model likes to copy a word that it has just written."""
-        written = any(body[place.position] == token for place in beam.places)
+        written = any(body[place.position] == token for place in filling.places)
         return written and self.editor.spell([token]).lower() not in FUNCTION_WORDS
+
+
+def _masks(plan: Plan) -> list[tuple[Slot, int]]:
+    return [(slot, nth) for slot in plan for nth in range(slot.masks)]
 
 
 def _replacements(plan: Plan, words: list[str], space: str) -> list[tuple[range, str]]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import lemminflect
 
-from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
+from textattack_relitc.core.counterfactual.interfaces import EditRequest
+from textattack_relitc.core.counterfactual.offers import Offers, StagedProposer
 from textattack_relitc.core.counterfactual.proposers.spans import evidence_words
 from textattack_relitc.core.text.language import AUXILIARIES, DETERMINERS, SUBJECTS
 from textattack_relitc.core.text.rewriting import Replacement, spliced
@@ -17,6 +18,7 @@ _UNCONTRACTED = {"wo": "will", "ca": "can", "sha": "shall", "ai": "is"}
 _NO_APOSTROPHE = {"dont", "doesnt", "didnt", "isnt", "wasnt", "werent", "wont", "cant", "couldnt"}
 _CLITICS = ("'s", "'m", "'re", "'ve", "'ll", "'d")
 _DO = {"do": "VBP", "does": "VBZ", "did": "VBD"}
+_DOUBT = 0.15  # no model has seen these offers, and most read worse than the editor's first
 _AFFIRMED = {
     "never": ("always", "definitely", ""),
     "barely": ("", "always"),
@@ -61,10 +63,10 @@ def _verb_tags(word: str) -> dict[str, str]:
     }
 
 
-class NegationProposer(Proposer):
+class NegationProposer(StagedProposer):
     """Turns each clause that holds evidence for the old label, alone and all together."""
 
-    def propose(self, request: EditRequest) -> Iterator[str]:
+    def stages(self, request: EditRequest) -> Iterator[Offers]:
         if not request.english or request.effort > 1 or not request.editable:
             return
         words = [word.lower().replace("’", "'") for word in request.words]
@@ -77,8 +79,8 @@ class NegationProposer(Proposer):
             and (ways := list(_negated(words, clause)))
         ]
         together = [step for ways in turned for step in ways[0]]
-        for way in [together, *itertools.chain(*turned)] if turned else []:
-            yield spliced(request._document, way)
+        ways = [together, *itertools.chain(*turned)] if turned else []
+        yield {spliced(request._document, way): _DOUBT for way in ways}
 
 
 def _agreeing(words: list[str], after: range, table: dict[str, str]) -> Way:
