@@ -1,9 +1,11 @@
 """Speed against the plain implementation in baseline.py, back to back, and where the time goes.
 
-Loading a model and exporting it are not timed. Run it with OMP_NUM_THREADS=1.
+The runs take each row in turn, so that a machine whose speed drifts slows them all alike. Loading a
+model and exporting it are not timed. Run it with OMP_NUM_THREADS=1.
 """
 
 import argparse
+import itertools
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -47,37 +49,36 @@ def timed(spent: Counter[str], stage: str, function: Callable[..., Any]) -> Call
     return run
 
 
-def processor_seconds(run: Callable[[str], object], texts: list[str]) -> float:
-    """The processor's time, and not the clock's, which other work on the machine would stretch."""
-    started = time.process_time()
-    for text in texts:
-        run(text)
-    return time.process_time() - started
-
-
-def profile(attack: Any, texts: list[str]) -> tuple[float, list[float]]:
-    """The seconds for all the texts, and the share of each stage."""
-    attack.attack(WARM_UP)
+def profile(run: Callable[[str], object], text: str) -> Counter[str]:
+    """Nanoseconds in all and in each stage: the processor's, which other work stretches least."""
     spent: Counter[str] = Counter()
     with ExitStack() as stack:
         for stage, (owner, name) in STAGES.items():
             stack.enter_context(
                 mock.patch.object(owner, name, timed(spent, stage, getattr(owner, name)))
             )
-        seconds = processor_seconds(attack.attack, texts)
-    return seconds, [spent[stage] / 1e9 / seconds for stage in STAGES]
+        timed(spent, "all", run)(text)
+    return spent
 
 
 def main(args: argparse.Namespace) -> None:
     test = args.data / args.name / ("validation.csv" if args.name == "sst2" else "test.csv")
     editor = args.editor or str(editor_for(args, args.name, SST2_CLASSIFIER))
     texts = column(test, rows=args.rows)
-    runs = {name: profile(RUNS[name](editor), texts) for name in args.recipes}
-    baseline = processor_seconds(Baseline(SST2_CLASSIFIER, BASELINE_EDITOR).counterfactual, texts)
-    print(f"The baseline takes {baseline / len(texts):.2f} seconds a row.")
+    runs = {name: RUNS[name](editor).attack for name in args.recipes}
+    runs["baseline"] = Baseline(SST2_CLASSIFIER, BASELINE_EDITOR).counterfactual
+    totals: dict[str, Counter[str]] = {name: Counter() for name in runs}
+    for run in runs.values():
+        run(WARM_UP)
+    for text, name in itertools.product(texts, runs):
+        totals[name] += profile(runs[name], text)
     print_table(
         ["Run", "Seconds a row", "Times as fast", *STAGES],
-        [[name, own / len(texts), baseline / own, *shares] for name, (own, shares) in runs.items()],
+        [
+            [name, own["all"] / 1e9 / len(texts), totals["baseline"]["all"] / own["all"]]
+            + [own[stage] / own["all"] for stage in STAGES]
+            for name, own in totals.items()
+        ],
     )
 
 

@@ -1,6 +1,6 @@
 """The goal of an explanation attack: the same label, another explanation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,17 +10,13 @@ from textattack.shared import AttackedText
 
 from textattack_relitc.core.attribution import (
     AUDIT_GRADIENTS,
-    Explainer,
     ExplainerChoice,
     GradientExplainer,
-    IntegratedGradients,
     Scores,
     choose_explainer,
-    network_of,
     shift,
 )
-from textattack_relitc.core.attribution.integrated import SampledGradients
-from textattack_relitc.core.attribution.quadrature import PathIntegral
+from textattack_relitc.core.attribution.explanations import Explanations, Known
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, check_choice, check_range
 from textattack_relitc.core.text.document import Document
@@ -30,7 +26,6 @@ from textattack_relitc.host.texts import document_of, edits_between
 _SUCCESS_BONUS = 10.0  # TextAttack's searches look for a success at the top score
 _NEAR = 0.05  # the best rough shift, if this close to the threshold, is worth a converged look
 _SLACK = 0.02  # added to an unfinished integral's own estimate of its error
-_LEAST_POINTS = 6  # with fewer, that estimate is not to be trusted
 
 
 class Comparison(NamedTuple):
@@ -100,7 +95,7 @@ class ExplanationShiftGoal(PredictionGoal):
         self.explainer = choose_explainer(explainer, self.classifier, AUDIT_GRADIENTS)
         self.measure, self.threshold, self.alignment = measure, threshold, alignment
         # Explanations by (text, kind) that outlast an attack, so that the next one can use them.
-        self.shared: dict[tuple[Document, str], Scores] | None = None
+        self.shared: Known | None = None
         if alignment == "position":
             if not isinstance(self.explainer, GradientExplainer):
                 raise InputError(
@@ -109,44 +104,35 @@ class ExplanationShiftGoal(PredictionGoal):
             warn_once("Comparing position by position inflates the shift: edits move the tokens.")
 
     def _begin(self) -> str | None:
-        self._explained = {} if self.shared is None else self.shared
-        self._rough = self._rough_explainer()
-        self._before = self._explain([self.original], "full")[0]
+        self._explanations = Explanations(
+            self.explainer,
+            self.classifier,
+            self.original,
+            self.source,
+            of_tokens=self.alignment == "position",
+            known={} if self.shared is None else self.shared,
+        )
+        self._before = self._explanations.full(self.original)
         self.notes.metrics |= {"measure": self.measure, "candidates": 0, "label_changes": 0}
-        self.notes.scores = self._by_word(self.original, self._before)
+        self.notes.scores = self._explanations.by_word(self.original, self._before)
         self._bar = shift.MEASURES[self.measure].shift(self.threshold)
         if self.explainer.random:
-            again = self._explain([self.original], "again")[0]
+            again = self._explanations.second(self.original)
             noise = max(0.0, self._shift(Comparison(self._before, again)))
             self.notes.metrics["noise"] = noise
             self._bar += noise
         return None
 
-    def _rough_explainer(self) -> Explainer:
-        """Where the integral adapts, the original's shows at which points to look at candidates."""
-        own, original = self.explainer, self.original
-        if type(own) is not IntegratedGradients or None in (own.tolerance, own.rough_steps):
-            return own.rough()
-
-        def keep_rule(path: PathIntegral, _: Scores) -> bool:
-            self._explained[original, "rule"] = path.rule(own.rough_steps or 0)
-            return False
-
-        if (original, "rule") not in self._explained:
-            self._explained[original, "full"] = self._integrated(own, original, keep_rule)
-        points, weights = map(tuple, self._explained[original, "rule"])
-        return SampledGradients(own.output, own.pooling, points, weights, precise=False)
-
     def relevance(self, document: Document) -> Scores:
         """The word scores of a text, towards the label of the row under attack."""
-        return self._by_word(document, self._explain([document], "full")[0])
+        return self._explanations.by_word(document, self._explanations.full(document))
 
     def unmoved(self, result: Prediction) -> Scores:
         """For each word of the original, what it adds to the likeness of the two explanations."""
         text = result.attacked_text
         edited = document_of(text)
-        kind = "full" if (edited, "full") in self._explained else "rough"
-        after = self._followed(text, self._by_word(edited, self._explain([edited], kind)[0]))
+        scores = self._explanations.by_word(edited, self._explanations.best_known(edited))
+        after = self._followed(text, scores)
         return np.nan_to_num(after) * self.relevance(self.original)
 
     def screen(self, texts: list[AttackedText]) -> tuple[list[Prediction], bool]:
@@ -162,7 +148,7 @@ class ExplanationShiftGoal(PredictionGoal):
         """Score screened results by their shift, and confirm the most promising as a success."""
         kept = [result for result in results if result.output == self.source]
         documents = [document_of(result.attacked_text) for result in kept]
-        for result, scores in zip(kept, self._explain(documents, "rough"), strict=True):
+        for result, scores in zip(kept, self._explanations.rough(documents), strict=True):
             result.score = self._shift(self._compare(result.attacked_text, scores))
         for place, result in enumerate(sorted(kept, key=lambda result: -result.score)):
             if result.score <= self._bar - (0 if place else _NEAR) or self.confirm(result):
@@ -182,8 +168,8 @@ class ExplanationShiftGoal(PredictionGoal):
             return
         text = final.attacked_text
         edited = document_of(text)
-        [scores] = self._explain([edited], "full")
-        self.notes.edited_scores = self._followed(text, self._by_word(edited, scores))
+        scores = self._explanations.full(edited)
+        self.notes.edited_scores = self._followed(text, self._explanations.by_word(edited, scores))
         for name, measure in shift.MEASURES.items():
             self.notes.metrics[name.replace("-", "_")] = measure.compare(
                 *self._compare(text, scores)
@@ -193,50 +179,19 @@ class ExplanationShiftGoal(PredictionGoal):
         """Whether a result that keeps the label is a success by the full explainer."""
         text = result.attacked_text
         edited = document_of(text)
-        result.score = self._shift(self._compare(text, self._unless_hopeless(text)))
+
+        def is_hopeless(scores: Scores, error: float) -> bool:
+            return self._shift(self._compare(text, scores)) + error + _SLACK < self._bar
+
+        scores = self._explanations.unless(edited, is_hopeless)
+        result.score = self._shift(self._compare(text, scores))
         if result.score > self._bar and self.explainer.random:
             # The search picks lucky draws; one that it has not seen decides.
-            del self._explained[edited, "full"]
-            result.score = self._shift(self._compare(text, self._explain([edited], "full")[0]))
+            result.score = self._shift(self._compare(text, self._explanations.afresh(edited)))
         if result.score > self._bar:
             result.goal_status, result.score = Status.SUCCEEDED, result.score + _SUCCESS_BONUS
             self._first_success = self._first_success or result
         return bool(result.goal_status == Status.SUCCEEDED)
-
-    def _unless_hopeless(self, text: AttackedText) -> Scores:
-        """The full explanation, or as much of an integral as shows that it cannot succeed."""
-        edited, explainer = document_of(text), self.explainer
-        if type(explainer) is not IntegratedGradients or (edited, "full") in self._explained:
-            return self._explain([edited], "full")[0]
-        kind = "full"
-
-        def give_up(path: PathIntegral, scores: Scores) -> bool:
-            nonlocal kind
-            most = self._shift(self._compare(text, scores)) + path.error + _SLACK
-            if len(path.points) >= _LEAST_POINTS and most < self._bar:
-                kind = "rough"
-            return kind == "rough"
-
-        scores = self._integrated(explainer, edited, give_up)
-        self._explained[edited, kind] = scores
-        return scores
-
-    def _integrated(
-        self,
-        explainer: IntegratedGradients,
-        document: Document,
-        watch: Callable[[PathIntegral, Scores], bool],
-    ) -> Scores:
-        """Scores as aligned. `watch` sees the integral and the scores so far, and can stop it."""
-        encoded = network_of(self.classifier).encode(document)
-
-        def aligned(tokens: Scores) -> Scores:
-            return tokens if self.alignment == "position" else explainer.pooled(encoded, tokens)
-
-        [tokens] = explainer.tokens(
-            self.classifier, [encoded], [self.source], lambda p: watch(p, aligned(p.scores))
-        )
-        return aligned(tokens)
 
     def _compare(self, text: AttackedText, after: Scores) -> Comparison:
         if self.alignment == "position":
@@ -250,28 +205,6 @@ class ExplanationShiftGoal(PredictionGoal):
     def _shift(self, comparison: Comparison) -> float:
         measure = shift.MEASURES[self.measure]
         return measure.shift(measure.compare(*comparison))
-
-    def _explain(self, documents: list[Document], kind: str) -> list[Scores]:
-        """Scores of words or tokens, as aligned: "rough", "full", or full once "again"."""
-        explainer = self._rough if kind == "rough" else self.explainer
-        if kind == "rough" and explainer == self.explainer:
-            kind = "full"
-        if new := [d for d in dict.fromkeys(documents) if (d, kind) not in self._explained]:
-            found = self._attribute(explainer, new)
-            self._explained.update(zip([(d, kind) for d in new], found, strict=True))
-        return [self._explained[document, kind] for document in documents]
-
-    def _attribute(self, explainer: Explainer, documents: list[Document]) -> list[Scores]:
-        labels = [self.source] * len(documents)
-        if self.alignment == "position" and isinstance(explainer, GradientExplainer):
-            encoded = list(map(network_of(self.classifier).encode, documents))
-            return explainer.tokens(self.classifier, encoded, labels)
-        return explainer.attribute(self.classifier, documents, labels)
-
-    def _by_word(self, document: Document, scores: Scores) -> Scores:
-        if self.alignment == "position" and isinstance(self.explainer, GradientExplainer):
-            return self.explainer.pooled(network_of(self.classifier).encode(document), scores)
-        return scores
 
     def _accepts(self, result: Prediction) -> bool:
         # By name, since the unlisted labels of a model with no scores share one class.
