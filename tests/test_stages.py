@@ -1,5 +1,6 @@
 """The search does no more work than its choice needs."""
 
+import pytest
 import tiny
 
 import textattack_relitc as relitc
@@ -92,3 +93,11 @@ def test_later_plans_keep_what_the_first_wrote_elsewhere(editor):
     further = [text.split() for text in second if "very" not in text and len(text.split()) == 6]
     assert any((words[1], words[5]) == (written[1], written[5]) for words in further)
     assert len({(words[1], words[5]) for words in further if words[0] == "the"}) <= 2
+
+
+@pytest.mark.parametrize("fitted", [True, False])
+def test_only_a_fitted_editors_surprise_counts_against_an_offer(editor, fitted):
+    proposer = relitc.ConditionalInfilling(tiny.count_words, editor).proposer
+    proposer.editor.fitted = fitted
+    first = next(proposer.stages(request_for("it is bad", (0, 0, 1))))
+    assert first and all((doubt > 0) == fitted for doubt in first.values())

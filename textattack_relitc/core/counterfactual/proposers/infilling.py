@@ -1,4 +1,4 @@
-"""Algorithm 1 as the default search runs it: steered, and for several plans at once."""
+"""Algorithm 1 as the default search runs it: steered, in a beam, and for several plans at once."""
 
 import itertools
 import math
@@ -19,6 +19,7 @@ from textattack_relitc.core.text.language import FUNCTION_WORDS, scripts, word_s
 from textattack_relitc.core.text.rewriting import spliced
 from textattack_relitc.core.text.sentences import as_written, opens_sentence
 
+_UNTUNED_BEAM = 2  # a fitted editor's first choice is as good as a beam, at half the passes
 _ONE_MASK_WIDTH, _LAST_MASK_WIDTH = 4, 3
 # For the order of the offers: a plan's next way counts as this much worse, and a deletion as such.
 _VARIETY, _DELETION_MISFIT = 1.0, 5.0
@@ -36,12 +37,13 @@ class _Place(NamedTuple):
 
 
 class _Draft(NamedTuple):
+    score: float
     body: Tokens
     misfit: float = 0.0  # the editor's surprise at the words written so far
 
 
 @dataclass
-class _Filling:
+class _Beam:
     places: list[_Place]
     drafts: list[_Draft]
     width: int  # at its last mask, where further words cost the editor nothing
@@ -73,6 +75,8 @@ class InfillingProposer(StagedProposer):
         plans, earlier = plans_for(request), _Earlier()
         space = word_separator(request.text)
         width = _ONE_MASK_WIDTH * 2 if request.smallest and request.effort == 2 else None
+        # An untuned editor is surprised at any word that speaks for the target, good or bad.
+        doubt = _DOUBT if self.editor.fitted else 0.0
         if request.smallest:
             yield {}  # a negation, which costs no pass, may be as small as any edit can be
         for start, stop in itertools.pairwise(_STAGES):
@@ -82,7 +86,7 @@ class InfillingProposer(StagedProposer):
                 for plan, own in zip(some, self.fill(request, some, width, earlier), strict=True)
                 for words, misfit in own
             ]
-            yield {text: _DOUBT * misfit for misfit, text in sorted(fills)}
+            yield {text: doubt * misfit for misfit, text in sorted(fills)}
 
     def fill(
         self,
@@ -96,36 +100,36 @@ class InfillingProposer(StagedProposer):
         steering = self.steering(source, target, request.context is not None, request.effort > 3)
         allowed = self.editor.words_in(scripts(request.text), target)
         earlier = earlier or _Earlier()
-        fillings = [self._filling(request, plan, allowed, width, earlier) for plan in plans]
-        while going := [b for b in fillings if b.drafts and self.editor.mask in b.drafts[0].body]:
+        beams = [self._beam(request, plan, allowed, width, earlier) for plan in plans]
+        while going := [b for b in beams if b.drafts and self.editor.mask in b.drafts[0].body]:
             self._step(steering, going, earlier.contrasts)
-        if fillings and fillings[0].drafts and not earlier.written:
-            tokens = (fillings[0].drafts[0].body[place.position] for place in fillings[0].places)
+        if beams and beams[0].drafts and not earlier.written:
+            tokens = (beams[0].drafts[0].body[place.position] for place in beams[0].places)
             earlier.written = dict(zip(_masks(plans[0]), tokens, strict=True))
         return [
             [
                 (
-                    [self.editor.spell([draft.body[place.position]]) for place in filling.places],
-                    draft.misfit + rank * _VARIETY if filling.places else _DELETION_MISFIT,
+                    [self.editor.spell([draft.body[place.position]]) for place in beam.places],
+                    draft.misfit + rank * _VARIETY if beam.places else _DELETION_MISFIT,
                 )
-                for rank, draft in enumerate(filling.drafts)
+                for rank, draft in enumerate(beam.drafts)
             ]
-            for filling in fillings
+            for beam in beams
         ]
 
-    def _filling(
+    def _beam(
         self,
         request: EditRequest,
         plan: Plan,
         allowed: torch.Tensor,
         width: int | None,
         earlier: _Earlier,
-    ) -> _Filling:
+    ) -> _Beam:
         body = self._body(request, plan)
         positions = [at for at, token in enumerate(body) if token == self.editor.mask]
         slots = _masks(plan)
         if len(positions) != len(slots):  # the masks lie too far apart for the editor
-            return _Filling([], [], 0)
+            return _Beam([], [], 0)
         places = [
             self._place(request, slot, nth, position, allowed)
             for (slot, nth), position in zip(slots, positions, strict=True)
@@ -134,7 +138,7 @@ class InfillingProposer(StagedProposer):
         if None in known.values():  # or else the plan would have nothing of its own
             body = tuple(known.get(at) or token for at, token in enumerate(body))
         usual = _ONE_MASK_WIDTH if len(places) == 1 else _LAST_MASK_WIDTH
-        return _Filling(places, [_Draft(body)], width or usual)
+        return _Beam(places, [_Draft(0.0, body)], width or usual)
 
     def _body(self, request: EditRequest, plan: Plan) -> Tokens:
         masked = spliced(request._document, [(s.words, " ".join(_PLACE * s.masks)) for s in plan])
@@ -168,37 +172,40 @@ class InfillingProposer(StagedProposer):
         hidden = tuple(self.editor.tokenize(word.lower())[0])
         return _Place(position, slot.words.start, allowed, hidden, 1.0 if is_evidence else 0.5)
 
-    def _step(self, steering: Steering, fillings: list[_Filling], contrasts: Contrasts) -> None:
+    def _step(self, steering: Steering, beams: list[_Beam], contrasts: Contrasts) -> None:
         """Fill one more mask of each draft: by default the one of which the editor is surest."""
-        words = [place.word for place in fillings[0].places]
-        predicted = steering.predict_sharing([b.drafts[0].body for b in fillings], words, contrasts)
+        drafts = [(beam, draft) for beam in beams for draft in beam.drafts]
+        words = [place.word for place in beams[0].places]
+        predicted = steering.predict_sharing([draft.body for _, draft in drafts], words, contrasts)
         masks, positions = [], []
-        for filling, rows in zip(fillings, predicted, strict=True):
-            body = filling.drafts[0].body
-            waiting = [
-                place for place in filling.places if body[place.position] == self.editor.mask
-            ]
+        for (beam, draft), rows in zip(drafts, predicted, strict=True):
+            waiting = [p for p in beam.places if draft.body[p.position] == self.editor.mask]
             chosen = ORDERS[self.sampling.order](rows)[0]
             position, word, allowed, hidden, force = waiting[chosen]
             masks.append(Mask(rows[chosen], contrasts.near(word), allowed, hidden, force))
             positions.append(position)
-        steps = zip(fillings, positions, masks, steering.rank(masks), strict=True)
-        for filling, at, mask, offered in steps:
-            [(body, misfit)] = filling.drafts
-            fresh = (token for token, _ in offered if not self._repeats(token, body, filling))
-            filling.drafts = [
+        for beam in beams:
+            beam.drafts = []
+        steps = zip(drafts, positions, masks, steering.rank(masks), strict=True)
+        for (beam, (score, body, misfit)), at, mask, offered in steps:
+            fresh = (option for option in offered if not self._repeats(option.token, body, beam))
+            beam.drafts += [
                 _Draft(
+                    score + gain,
                     (*body[:at], token, *body[at + 1 :]),
                     math.hypot(misfit, mask.log_probabilities[token]),
                 )
-                for token in itertools.islice(
-                    fresh, filling.width if body.count(self.editor.mask) == 1 else 1
-                )
+                for token, gain in itertools.islice(fresh, beam.width)
             ]
+        for beam in beams:
+            distinct = {draft.body: draft for draft in sorted(beam.drafts)}
+            beam.drafts = sorted(distinct.values(), reverse=True)[: beam.width]
+            if beam.drafts and self.editor.mask in beam.drafts[0].body:
+                del beam.drafts[1 if self.editor.fitted else _UNTUNED_BEAM :]
 
-    def _repeats(self, token: int, body: Tokens, filling: _Filling) -> bool:
+    def _repeats(self, token: int, body: Tokens, beam: _Beam) -> bool:
         """A masked model likes to copy a word that it has just written."""
-        written = any(body[place.position] == token for place in filling.places)
+        written = any(body[place.position] == token for place in beam.places)
         return written and self.editor.spell([token]).lower() not in FUNCTION_WORDS
 
 
