@@ -7,6 +7,7 @@ import textattack_relitc as relitc
 from textattack_relitc.core.counterfactual.contest import Contest, Rewrite
 from textattack_relitc.core.counterfactual.offers import StagedProposer
 from textattack_relitc.core.counterfactual.oracle import Verdict
+from textattack_relitc.core.counterfactual.proposers.negation import NegationProposer
 from textattack_relitc.core.counterfactual.revision import Parts, Revision
 
 
@@ -82,6 +83,13 @@ def test_doubted_flips_are_read_last_and_only_if_they_could_win():
     contest = Contest([reader], request_for("bad"), most_read=7)
     contest.enter([flip("c", doubt=0.5), flip("a"), flip("b", doubt=0.1)])
     assert (reader.seen, contest.best.text) == (["a", "b"], "a")
+
+
+def test_only_a_negation_that_is_put_in_is_doubted():
+    [offers] = NegationProposer().stages(request_for("it is not good and we are sad"))
+    assert offers["it is good and we are sad"] == 0
+    assert offers["it is not good and we are not sad"] > 0
+    assert offers["it is good and we are not sad"] > 0
 
 
 def test_later_plans_keep_what_the_first_wrote_elsewhere(editor):

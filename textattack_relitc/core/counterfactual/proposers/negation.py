@@ -18,7 +18,8 @@ _UNCONTRACTED = {"wo": "will", "ca": "can", "sha": "shall", "ai": "is"}
 _NO_APOSTROPHE = {"dont", "doesnt", "didnt", "isnt", "wasnt", "werent", "wont", "cant", "couldnt"}
 _CLITICS = ("'s", "'m", "'re", "'ve", "'ll", "'d")
 _DO = {"do": "VBP", "does": "VBZ", "did": "VBD"}
-_DOUBT = 0.15  # no model has seen these offers, and most read worse than the editor's first
+# Most negations that are put in read worse than the editor's first offer. One taken out does not.
+_DOUBT = 0.15
 _AFFIRMED = {
     "never": ("always", "definitely", ""),
     "barely": ("", "always"),
@@ -71,16 +72,18 @@ class NegationProposer(StagedProposer):
             return
         words = [word.lower().replace("’", "'") for word in request.words]
         evidence = evidence_words(request)
-        turned = [
-            ways
-            for clause in clauses(request._document)
-            if (ways := list(_affirmed(words, clause)))
-            or any(word in clause for word in evidence)
-            and (ways := list(_negated(words, clause)))
-        ]
-        together = [step for ways in turned for step in ways[0]]
-        ways = [together, *itertools.chain(*turned)] if turned else []
-        yield {spliced(request._document, way): _DOUBT for way in ways}
+        turned: list[tuple[list[Way], float]] = []
+        for clause in clauses(request._document):
+            has_evidence = any(word in clause for word in evidence)
+            if ways := list(_affirmed(words, clause)):
+                turned.append((ways, 0.0))
+            elif has_evidence and (ways := list(_negated(words, clause))):
+                turned.append((ways, _DOUBT))
+        offers = [(way, doubt) for ways, doubt in turned for way in ways]
+        if turned:
+            together = [step for ways, _ in turned for step in ways[0]]
+            offers.insert(0, (together, max(doubt for _, doubt in turned)))
+        yield {spliced(request._document, way): doubt for way, doubt in offers}
 
 
 def _agreeing(words: list[str], after: range, table: dict[str, str]) -> Way:
