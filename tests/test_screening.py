@@ -20,6 +20,14 @@ def test_screening_saves_queries_and_keeps_the_edits(model, editor, least):
     assert sum(r.queries for r in screened) < sum(r.queries for r in queried) / 2
 
 
+def test_the_original_is_not_screened(model, editor):
+    attack = Relitc.build(model, editor=editor, min_confidence=0)
+    classifier, seen = attack.goal_function.classifier, []
+    classifier.screen = lambda texts: seen.extend(texts) or classifier.predict(texts)
+    record = attack.attack(TEXTS[0]).record
+    assert record.edited in seen and record.text not in seen
+
+
 def test_a_screen_that_sees_a_flip_everywhere_costs_no_result(model, editor):
     attack = Relitc.build(model, editor=editor, min_confidence=0)
     classifier = attack.goal_function.classifier

@@ -24,7 +24,7 @@ class ScreeningOracle:
     ) -> None:
         self.exact, self.classifier = exact, classifier
         self.document, self.target = document, target
-        self.verdicts: dict[Edits, Verdict | None] = {}
+        self.verdicts: dict[Edits, Verdict | None] = {(): exact([()])[0]}  # known already
 
     def __call__(self, candidates: Sequence[Edits]) -> list[Verdict | None]:
         new = [edits for edits in dict.fromkeys(candidates) if edits not in self.verdicts]
@@ -41,7 +41,7 @@ class ScreeningOracle:
     @property
     def nearest(self) -> Edits | None:
         """The candidate that came nearest to the goal."""
-        margins = {edits: verdict.margin for edits, verdict in self.verdicts.items() if verdict}
+        margins = {edits: own.margin for edits, own in self.verdicts.items() if edits and own}
         return max(margins, key=margins.__getitem__, default=None)
 
 
