@@ -108,7 +108,7 @@ def test_recipe_files(stock, dataset_file, recipe):
 def test_the_example_of_a_proposer_and_a_reader(capsys):
     runpy.run_path(ROOT / "examples" / "extend_search.py")
     # A later round may improve on the glossary's "was on time".
-    assert re.match(r"The delivery \w+ on time\.", capsys.readouterr().out)
+    assert re.match(r"The delivery (was|arrived) on time\.", capsys.readouterr().out)
 
 
 def test_the_example_script(capsys):

@@ -197,11 +197,10 @@ class InfillingProposer(StagedProposer):
                 )
                 for token, gain in itertools.islice(fresh, beam.width)
             ]
+        kept = 1 if self.editor.fitted else _UNTUNED_BEAM
         for beam in beams:
-            distinct = {draft.body: draft for draft in sorted(beam.drafts)}
-            beam.drafts = sorted(distinct.values(), reverse=True)[: beam.width]
-            if beam.drafts and self.editor.mask in beam.drafts[0].body:
-                del beam.drafts[1 if self.editor.fitted else _UNTUNED_BEAM :]
+            is_unfinished = any(self.editor.mask in draft.body for draft in beam.drafts)
+            beam.drafts = sorted(beam.drafts, reverse=True)[: kept if is_unfinished else beam.width]
 
     def _repeats(self, token: int, body: Tokens, beam: _Beam) -> bool:
         """A masked model likes to copy a word that it has just written."""
