@@ -1,0 +1,1 @@
+"""Rebuilds the adapters that the package ships. See docs/models.md."""

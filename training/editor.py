@@ -1,0 +1,126 @@
+"""Trains the editor's adapter.
+
+    python -m training.editor DATA --output textattack_relitc/adapters/editor
+"""
+
+import argparse
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import peft
+import torch
+import transformers
+from rapidfuzz import fuzz, process
+
+from textattack_relitc.core.backends.compute import default_device
+from textattack_relitc.core.models.prompts import EditPrompt
+from textattack_relitc.core.text.document import WORD
+from textattack_relitc.core.text.language import FUNCTION_WORDS
+from textattack_relitc.core.text.sentences import as_written
+from training.loop import batches, save_adapter, train
+from training.overlap import is_near, reported_texts
+from training.pairs import JOINT, PAIRS, Pair, own_pairs, public_pairs
+
+BASE = "google/flan-t5-base"
+MATRICES = ["q", "k", "v", "o", "wi_0", "wi_1", "wo"]
+_ONE_WAY = ("tone", "paradetox", "reword")  # reversed, these would teach it to offend
+_LENDING = ("intents", "topics", "urgency", "emotions")  # whose classes need examples
+
+Example = tuple[list[int], list[int]]
+
+
+def can_reverse(pair: Pair) -> bool:
+    return pair.text != pair.edited and not pair.file.startswith(_ONE_WAY)
+
+
+def prompts(pairs: list[Pair], chance: random.Random) -> Iterator[tuple[EditPrompt, str]]:
+    """Each pair with its answer. Some show examples, and some name words to change."""
+    classes = defaultdict(set)
+    for pair in pairs:
+        classes[pair.file, pair.source].add(pair.text)
+        classes[pair.file, pair.target].add(pair.edited)
+    for pair in pairs:
+        text, edited, context = _edited_part(pair)
+        labels = None if pair.source == pair.target else (pair.source, pair.target)
+        relevant = _relevant(text, edited, chance) if not labels or chance.random() < 0.3 else ()
+        examples: list[str] = []
+        if chance.random() < (0.5 if pair.file.startswith(_LENDING) else 0.0):
+            # As in the search, they are the examples that resemble the text.
+            others = sorted(classes[pair.file, pair.target] - {pair.edited})
+            examples = [e for e, *_ in process.extract(text, others, scorer=fuzz.ratio, limit=2)]
+        yield EditPrompt(text, labels, relevant, tuple(examples), context), as_written(edited)
+
+
+def _edited_part(pair: Pair) -> tuple[str, str, tuple[str, str] | None]:
+    if JOINT not in pair.text:
+        return pair.text, pair.edited, None
+    (first, second), (new_first, new_second) = pair.text.split(JOINT), pair.edited.split(JOINT)
+    if first == new_first:
+        return second, new_second, (first, "")
+    return first, new_first, ("", second)
+
+
+def _relevant(text: str, edited: str, chance: random.Random) -> tuple[str, ...]:
+    """Words that the edit changes and, since attributions err, at times one that it keeps."""
+    words, kept = WORD.findall(as_written(text).lower()), WORD.findall(as_written(edited).lower())
+    gone = [word for word in dict.fromkeys(words) if word not in kept]
+    telling = [word for word in gone if word not in FUNCTION_WORDS] or gone
+    chosen = chance.sample(telling, min(len(telling), chance.randint(1, 3)))
+    if not chosen or chance.random() < 0.15:
+        chosen += chance.sample(words, min(1, len(words)))
+    return tuple(sorted(set(chosen), key=words.index))
+
+
+def first_round(own: list[Pair], public: list[Pair], chance: random.Random) -> list[Pair]:
+    """Every pair, and three in ten of them backwards too."""
+    pairs = own + public
+    return pairs + [p.reversed() for p in pairs if can_reverse(p) and chance.random() < 0.3]
+
+
+def run_round(
+    model: Any, tokenizer: Any, pairs: list[Pair], rate: float, chance: random.Random
+) -> None:
+    def loss_of(batch: list[Example]) -> torch.Tensor:
+        inputs, answers = (
+            tokenizer.pad({"input_ids": list(own)}, return_tensors="pt").to(model.device)
+            for own in zip(*batch, strict=True)
+        )
+        labels = answers.input_ids.masked_fill(answers.attention_mask == 0, -100)
+        return model(**inputs, labels=labels, use_cache=False).loss
+
+    examples = [
+        (tokenizer(str(prompt)).input_ids, tokenizer(answer).input_ids)
+        for prompt, answer in prompts(pairs, chance)
+    ]
+    train(model, batches(examples, 12, _lengths, chance), loss_of, rate)
+
+
+def _lengths(example: Example) -> tuple[int, int]:
+    return len(example[1]) // 3, len(example[0])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of data sets; see docs/benchmarks.md")
+    parser.add_argument("--output", type=Path, required=True)
+    args = parser.parse_args()
+    torch.manual_seed(0)
+    reported = reported_texts(args.data)
+    public = [p for p in public_pairs(args.data) if not is_near([p.text, p.edited], reported)]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(BASE)
+    # The same function as T5's own activation, in one kernel.
+    base = transformers.AutoModelForSeq2SeqLM.from_pretrained(
+        BASE, dense_act_fn="gelu_pytorch_tanh"
+    )
+    lora = peft.LoraConfig(task_type="SEQ_2_SEQ_LM", r=16, lora_alpha=32, target_modules=MATRICES)
+    model = peft.get_peft_model(base, lora).to(default_device())
+    chance = random.Random(1)
+    run_round(model, tokenizer, first_round(own_pairs(PAIRS), public, chance), 7e-4, chance)
+    save_adapter(model, args.output)
+
+
+if __name__ == "__main__":
+    main()
