@@ -1,6 +1,6 @@
 """Trains the editor's adapter.
 
-    python -m training.editor DATA --output textattack_relitc/adapters/editor
+python -m training.editor DATA --output textattack_relitc/adapters/editor
 """
 
 import argparse
@@ -22,7 +22,7 @@ from textattack_relitc.core.text.language import FUNCTION_WORDS
 from textattack_relitc.core.text.sentences import as_written
 from training.loop import batches, save_adapter, train
 from training.overlap import is_near, reported_texts
-from training.pairs import JOINT, PAIRS, Pair, own_pairs, public_pairs
+from training.pairs import PAIRS, Pair, own_pairs, public_pairs
 
 BASE = "google/flan-t5-base"
 MATRICES = ["q", "k", "v", "o", "wi_0", "wi_1", "wo"]
@@ -43,7 +43,7 @@ def prompts(pairs: list[Pair], chance: random.Random) -> Iterator[tuple[EditProm
         classes[pair.file, pair.source].add(pair.text)
         classes[pair.file, pair.target].add(pair.edited)
     for pair in pairs:
-        text, edited, context = _edited_part(pair)
+        text, edited, context = pair.edited_part()
         labels = None if pair.source == pair.target else (pair.source, pair.target)
         relevant = _relevant(text, edited, chance) if not labels or chance.random() < 0.3 else ()
         examples: list[str] = []
@@ -52,15 +52,6 @@ def prompts(pairs: list[Pair], chance: random.Random) -> Iterator[tuple[EditProm
             others = sorted(classes[pair.file, pair.target] - {pair.edited})
             examples = [e for e, *_ in process.extract(text, others, scorer=fuzz.ratio, limit=2)]
         yield EditPrompt(text, labels, relevant, tuple(examples), context), as_written(edited)
-
-
-def _edited_part(pair: Pair) -> tuple[str, str, tuple[str, str] | None]:
-    if JOINT not in pair.text:
-        return pair.text, pair.edited, None
-    (first, second), (new_first, new_second) = pair.text.split(JOINT), pair.edited.split(JOINT)
-    if first == new_first:
-        return second, new_second, (first, "")
-    return first, new_first, ("", second)
 
 
 def _relevant(text: str, edited: str, chance: random.Random) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Removes from the training files each line that is a near copy of a row that we report on.
 
-    python -m training.overlap DATA
+python -m training.overlap DATA
 """
 
 import argparse

@@ -9,6 +9,7 @@ from textattack_relitc.core.text.document import edit_distance
 
 PAIRS = Path(__file__).with_name("pairs")
 UNCHANGED, JOINT = "=", " || "
+POLARITY = {"1": "negative", "2": "negative", "4": "positive", "5": "positive"}  # by stars
 _DETOXIFIED = [("toxic", "non-toxic"), ("offensive", "not offensive"), ("offensive", "acceptable")]
 
 
@@ -21,6 +22,15 @@ class Pair(NamedTuple):
 
     def reversed(self) -> "Pair":
         return Pair(self.target, self.source, self.edited, self.text, self.file)
+
+    def edited_part(self) -> tuple[str, str, tuple[str, str] | None]:
+        """The text and its edit. Of two texts the one that is edited, with the other as context."""
+        if JOINT not in self.text:
+            return self.text, self.edited, None
+        (first, second), (new_first, new_second) = self.text.split(JOINT), self.edited.split(JOINT)
+        if first == new_first:
+            return second, new_second, (first, "")
+        return first, new_first, ("", second)
 
 
 def fields_of(path: Path) -> list[list[str]]:
@@ -45,9 +55,8 @@ def public_pairs(data: Path) -> Iterator[Pair]:
     for row in rows_of(data / "pairs/model_written.csv"):
         if row["origin"] == "imdb" and len(row["text"].split()) <= 32:
             yield Pair(row["source"], row["target"], row["text"], row["edited"], "imdb")
-    polarity = {"1": "negative", "2": "negative", "4": "positive", "5": "positive"}
     for row in rows_of(data / "pairs/cebab.csv"):
-        source, target = polarity.get(row["stars"]), polarity.get(row["edit_stars"])
+        source, target = POLARITY.get(row["stars"]), POLARITY.get(row["edit_stars"])
         is_clear = {row["stars"], row["edit_stars"]} & {"1", "5"}
         if source and target and source != target and is_clear:
             yield from _if_minimal(Pair(source, target, row["text"], row["human_edit"], "cebab"))

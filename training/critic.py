@@ -1,0 +1,137 @@
+"""Trains the critic's adapter, and calibrates it on marks that the training has not seen.
+
+python -m training.critic DATA --output textattack_relitc/adapters/critic
+"""
+
+import argparse
+import math
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import peft
+import torch
+import transformers
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+from textattack_relitc.core.backends.compute import by_length, default_device, padded
+from textattack_relitc.core.backends.positions import near_positions_only
+from textattack_relitc.core.environment import digest
+from textattack_relitc.core.models.critic import HEAD, Review, encoded
+from textattack_relitc.core.models.prompts import CriticPrompt
+from training.loop import batches, save_adapter, train
+from training.marks import CORRECTED, Marked, read_marks
+from training.pairs import PAIRS, own_pairs
+
+BASE = "cross-encoder/nli-deberta-v3-base"
+# The lowest three layers stay as they are, which spares a part of each backward pass.
+MATRICES = r".*(layer\.([3-9]|1[01])\..*(_proj|dense)|pooler\.dense)"
+UNKNOWN = math.nan
+_NAMELESS_SHARE = 0.1
+_WEIGHTS = Review(2.0, 1.0, 0.5, 0.5, 0.5, 1.5)
+
+Example = tuple[list[int], Review]
+
+
+def targets(marks: str) -> Review:
+    """What the letters of MARKING.md say for each output."""
+    reads, *rest = (letter == "y" for letter in marks)
+    if len(marks) == 2:
+        turned = False if rest[0] else UNKNOWN
+        return Review(turned, reads, turned, UNKNOWN, UNKNOWN, rest[0])
+    is_new = marks[1] == "n"
+    return Review(reads and is_new, reads, is_new, marks[1] == "o", rest[1], UNKNOWN)
+
+
+def prompts(marked: list[Marked], chance: random.Random) -> Iterator[tuple[CriticPrompt, Review]]:
+    """Some hide the labels' names, as a classifier with LABEL_0 and LABEL_1 does."""
+    for pair, marks in marked:
+        text, edited, context = pair.edited_part()
+        wanted = targets("yny" if marks == CORRECTED else marks)
+        is_hidden = text != edited and chance.random() < _NAMELESS_SHARE
+        if is_hidden and wanted.new_label == 1:
+            wanted = wanted._replace(same_meaning=False)
+        labels = None if is_hidden or pair.source == pair.target else pair[:2]
+        yield CriticPrompt(text, edited, labels, context), wanted
+
+
+def from_pairs(chance: random.Random) -> list[Marked]:
+    """Good edits of every kind of label, of which the proposers' marked offers have few."""
+    pairs = [pair for pair in own_pairs(PAIRS) if pair.text != pair.edited]
+    return [
+        Marked(pair, "yy" if pair.source == pair.target else "yny")
+        for pair in chance.sample(pairs, 1000)
+    ]
+
+
+def adapted() -> Any:
+    kind = transformers.AutoModelForSequenceClassification
+    nli = kind.from_pretrained(BASE)
+    head = dict(zip(nli.config.id2label.values(), nli.classifier.weight.detach(), strict=True))
+    model = kind.from_pretrained(BASE, **HEAD)
+    entailed, none = (head["entailment"] - head["contradiction"]) / 4, 0 * head["neutral"]
+    rows = Review(entailed, none, entailed, -entailed, none, entailed)
+    model.classifier.weight.data = torch.stack(rows)
+    lora = peft.LoraConfig(
+        r=24, lora_alpha=48, target_modules=MATRICES, modules_to_save=["classifier"]
+    )
+    return peft.get_peft_model(model, lora).to(default_device())
+
+
+def logits_of(model: Any, rows: list[list[int]]) -> torch.Tensor:
+    ids = padded(rows, model.config.pad_token_id, model.device)
+    with near_positions_only(model, ids.shape[1]):
+        return model(input_ids=ids, attention_mask=ids != model.config.pad_token_id).logits
+
+
+def loss_of(model: Any, batch: list[Example]) -> torch.Tensor:
+    logits = logits_of(model, [ids for ids, _ in batch])
+    wanted = torch.tensor([review for _, review in batch], dtype=torch.float).to(logits)
+    losses = torch.nn.functional.binary_cross_entropy_with_logits(
+        logits, wanted.nan_to_num(), reduction="none"
+    )
+    return (losses * ~wanted.isnan() * torch.tensor(_WEIGHTS).to(logits)).sum(1).mean()
+
+
+@torch.no_grad()
+def calibrate(model: Any, examples: list[Example]) -> None:
+    """Platt's scaling of each output, folded into the head."""
+    rows = [ids for ids, _ in examples]
+    logits = by_length(lambda some: logits_of(model, some).cpu(), rows, list(map(len, rows)), 1024)
+    wanted = torch.tensor([review for _, review in examples], dtype=torch.float)
+    head = model.classifier.modules_to_save["default"]
+    for column, name in enumerate(Review._fields):
+        known = ~wanted[:, column].isnan()
+        x, y = torch.stack(logits)[known, column, None], wanted[known, column]
+        fitted = LogisticRegression(C=100).fit(x, y)
+        head.weight[column] *= fitted.coef_.item()
+        head.bias[column] = head.bias[column] * fitted.coef_.item() + fitted.intercept_.item()
+        print(f"{name}: area under the ROC curve {roc_auc_score(y, x):.3f} on {len(y)} marks")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of data sets; see docs/benchmarks.md")
+    parser.add_argument("--output", type=Path, required=True)
+    args = parser.parse_args()
+    torch.manual_seed(0)
+    chance, tokenizer = random.Random(0), transformers.AutoTokenizer.from_pretrained(BASE)
+
+    def examples(marked: list[Marked]) -> list[Example]:
+        shown, wanted = zip(*prompts(marked, chance), strict=True)
+        return list(zip(encoded(tokenizer, shown), wanted, strict=True))
+
+    marked, model = read_marks(args.data), adapted()
+    held_out = [each for each in marked if digest(each.pair.text).startswith("0")]  # a 16th
+    learnt = sorted(set(marked) - set(held_out)) + from_pairs(chance)
+    steps = batches(examples(learnt), 16, lambda example: len(example[0]), chance)
+    train(model, steps, lambda batch: loss_of(model, batch), 5e-4)
+    save_adapter(model, args.output)  # so that the training outlives a fault in what follows
+    calibrate(model, examples([each for each in held_out if each.marks != CORRECTED]))
+    save_adapter(model, args.output)
+
+
+if __name__ == "__main__":
+    main()
