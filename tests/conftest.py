@@ -14,9 +14,11 @@ import tiny
 
 import textattack_relitc as relitc
 from textattack_relitc.cli.main import main
+from textattack_relitc.constraints import same_meaning
 from textattack_relitc.core import environment
 from textattack_relitc.core.backends import retries, runners
-from textattack_relitc.core.models import zero_shot
+from textattack_relitc.core.models import shipped, zero_shot
+from textattack_relitc.search_methods import relitc_search
 
 relitc.register()
 
@@ -32,7 +34,7 @@ def pytest_configure(config):
     """Watch the rows that are attacked here, and those that arrive from another process."""
     config.addinivalue_line("markers", "expects_errors: rows may end with the status `error`")
     config.addinivalue_line("markers", "slow: takes seconds, or needs a real model or a browser")
-    config.addinivalue_line("markers", "pretrained: `relitc` loads its real zero-shot model")
+    config.addinivalue_line("markers", "pretrained: the real editor, critic and NLI model load")
     stock_attack = relitc.RecordingAttack.attack
 
     @functools.wraps(stock_attack)
@@ -74,13 +76,17 @@ def exports(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.getbasetemp()
     shared = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
     monkeypatch.setattr(runners, "exports_folder", lambda: shared / "onnx")
+    monkeypatch.setattr(shipped, "builds_folder", lambda: shared / "models")
 
 
 @pytest.fixture(autouse=True)
-def label_model(request, monkeypatch):
-    """The zero-shot model is large, and knows nothing of the tiny models' made-up language."""
+def stand_ins(request, monkeypatch):
+    """The pretrained models are large, and know nothing of the tiny models' made-up language."""
     if not request.node.get_closest_marker("pretrained"):
         monkeypatch.setattr(zero_shot, "LABEL_MODEL", "none")
+        monkeypatch.setattr(relitc_search, "TrainedEditor", tiny.SilentEditor)
+        monkeypatch.setattr(relitc_search, "Critic", tiny.CountingCritic)
+        monkeypatch.setattr(same_meaning, "Critic", tiny.CountingCritic)
 
 
 @pytest.fixture(scope="session")

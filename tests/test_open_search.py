@@ -8,7 +8,6 @@ import pytest
 import tiny
 
 import textattack_relitc as relitc
-from textattack_relitc.core.counterfactual.readers.fitted import weights
 
 TEXT = "the food was awful"
 
@@ -137,11 +136,3 @@ def test_phrases_are_borrowed_from_a_file_of_examples(editor, command, tmp_path)
     assert command("explain", *flags)[0] == 0
     [record] = relitc.read_records(tmp_path / "o.jsonl")
     assert "refund" in record.edited and "4111" not in record.edited
-
-
-def test_every_weight_has_the_sign_that_its_feature_stands_for():
-    helps = {"classifier", "zero_shot", "example"}
-    for own in weights().values():
-        assert all(
-            (weight > 0) == (name in helps) for name, weight in own.items() if name != "bias"
-        )

@@ -1,6 +1,7 @@
 """The sources of edits, and the repairs that follow them."""
 
 import pytest
+from textattack_relitc.core.counterfactual.readers.content import ContentReader
 
 import textattack_relitc as relitc
 from textattack_relitc.core.counterfactual.examples import Examples, lendable
@@ -8,7 +9,6 @@ from textattack_relitc.core.counterfactual.passages import edits_of, passages_of
 from textattack_relitc.core.counterfactual.proposers.borrowing import BorrowingProposer
 from textattack_relitc.core.counterfactual.proposers.negation import NegationProposer
 from textattack_relitc.core.counterfactual.proposers.spans import plans_for
-from textattack_relitc.core.counterfactual.readers.content import ContentReader
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.language import is_english
 from textattack_relitc.core.text.rewriting import lowered_words, repaired, spliced

@@ -2,9 +2,9 @@
 
 import pytest
 import tiny
+from textattack_relitc.core.counterfactual.contest import Contest, Rewrite
 
 import textattack_relitc as relitc
-from textattack_relitc.core.counterfactual.contest import Contest, Rewrite
 from textattack_relitc.core.counterfactual.offers import StagedProposer
 from textattack_relitc.core.counterfactual.oracle import Verdict
 from textattack_relitc.core.counterfactual.proposers.negation import NegationProposer

@@ -168,3 +168,33 @@ def count_words(texts):
     """A classifier that is a plain function."""
     scores = [sum((w in GOOD) - (w in BAD) for w in text.lower().split()) for text in texts]
     return [[0.1, 2.0 * score] for score in scores]
+
+
+class SilentEditor:
+    """Stands in for the trained editor, and leaves every text to infilling."""
+
+    name = "silent"
+
+    def rewrites(self, prompts, beams):
+        return [{} for _ in prompts]
+
+
+class CountingCritic(torch.nn.Module):
+    """Stands in for the critic. To it, "xyz" is garbled and only the adjectives carry a label."""
+
+    name = "counting"
+
+    def reviews(self, prompts):
+        return list(map(self._review, prompts))
+
+    def _review(self, prompt):
+        from textattack_relitc.core.models.critic import Review
+
+        before, after = (set(text.lower().split()) for text in (prompt.text, prompt.edited))
+        was_bad = prompt.labels[0].lower() == "negative" if prompt.labels else before & set(BAD)
+        old, new = (set(BAD), set(GOOD)) if was_bad else (set(GOOD), set(BAD))
+        reads_well = 0.1 if "xyz" in after else 0.99
+        new_label = 0.05 if after & old else 0.95 if after & new else 0.3
+        old_label = 0.9 if after & old and not after & new else 0.05
+        same = 0.95 if all(bool(before & own) == bool(after & own) for own in (old, new)) else 0.05
+        return Review(reads_well * new_label, reads_well, new_label, old_label, 0.9, same)

@@ -23,6 +23,7 @@ from .attack_recipes.explanation import (
 from .attack_recipes.relitc import Relitc, RelitcBetti2023
 from .constraints.max_words_edited import MaxWordsEdited
 from .constraints.protected import EditableFields, ProtectedWords
+from .constraints.same_meaning import SameMeaning
 from .constraints.sentence_similarity import SentenceSimilarity
 from .core.attribution.base import Explainer
 from .core.attribution.gradients import InputTimesGradient, Saliency, SmoothGrad
@@ -113,6 +114,7 @@ __all__ = [
     "RequirementError",
     "RunError",
     "Saliency",
+    "SameMeaning",
     "Scores",
     "SearchSettings",
     "SentenceSimilarity",

@@ -29,6 +29,7 @@ def explain(
     target: str | int | None = None,
     min_confidence: float | None = None,
     num_counterfactuals: int | None = None,
+    keep_meaning: bool | None = None,
     editor: str | Path | None = None,
     examples: str | Path | Iterable[str] | None = None,
     explainer: ExplainerChoice = None,
@@ -71,6 +72,7 @@ def explain(
         target: The class to flip to, by name or index; by default the runner-up.
         min_confidence: The least probability of the new label; 0 asks for the smallest flip.
         num_counterfactuals: How many different edits to find for each text.
+        keep_meaning: Whether the edit has to say what the text says; a row with none fails.
         editor: A fitted editor's folder, a masked language model, or `untuned`.
         examples: Unlabelled texts, or their file, from which to borrow phrases.
         explainer: How words are scored: a name, an `Explainer` or a function.

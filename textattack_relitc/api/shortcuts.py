@@ -18,6 +18,7 @@ from textattack_relitc.core.shortcuts.corpus import term_of
 from textattack_relitc.core.shortcuts.lists import ENGLISH
 from textattack_relitc.core.shortcuts.search import ShortcutSettings, find_shortcuts
 from textattack_relitc.core.text.document import Document
+from textattack_relitc.core.text.label_names import are_named
 from textattack_relitc.core.text.language import is_english
 from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.devices import use_device
@@ -125,7 +126,7 @@ def shortcuts(
                 "findings. Give a multilingual sentence encoder as reader_model."
             )
         nli_name = label_model or (zero_shot.LABEL_MODEL if english else "none")
-        if not zero_shot.are_named(classifier.labels):
+        if not are_named(classifier.labels):
             cautions.append(
                 f"The labels {', '.join(classifier.labels[:3])} do not say what the classes are, "
                 "so the independent model knows them only from the texts. Name them with "

@@ -13,6 +13,7 @@ from textattack.transformations import CompositeTransformation
 
 from textattack_relitc.attack_recipes.options import Options
 from textattack_relitc.constraints.max_words_edited import MaxWordsEdited
+from textattack_relitc.constraints.same_meaning import SAME_MEANING, SameMeaning
 from textattack_relitc.constraints.sentence_similarity import SentenceSimilarity
 from textattack_relitc.core.attribution import ExplainerChoice
 from textattack_relitc.core.environment import DEFAULT_SEED
@@ -36,7 +37,7 @@ ATTACKS = {kind: (kind,) for kind in KINDS} | {"combined": KINDS}
 
 _GOAL = ("explainer", "measure", "threshold", "alignment")
 _SEARCH = ("search", "width", "guards")
-_LIMITS = ("max_changed", "min_similarity", "similarity_model")
+_LIMITS = ("max_changed", "min_similarity", "similarity_model", "min_same_meaning")
 # All five recipes take all of these, so that one set of options can be looped over them.
 _RESOURCES = (
     "misspellings",
@@ -80,11 +81,14 @@ def make_parts(model: Any, kinds: Sequence[str], options: dict[str, Any]) -> Par
     if least := given.get("min_similarity", 0.7 if is_ours else -1):
         constraints.append(SentenceSimilarity(least, encoder))
         encoder = constraints[-1].encoder
+    if sure := given.get("min_same_meaning", SAME_MEANING if is_ours and least else 0):
+        constraints.append(SameMeaning(sure))
     if "synonym" in kinds or "inflection" in kinds:
         lm = load_masked_lm(given.get("masked_lm", DEFAULT_BASE), current_device())
     if "synonym" in kinds:
         made["synonym"] = WordSwapSynonym(
-            **given.only(["synonyms", "entailment_model"]),
+            given.get("synonyms", "masked-lm" if is_ours else "counter-fitted"),
+            **given.only(["entailment_model"]),
             masked_lm=lm,
             check_sense=is_ours or search.guards,
             similarity_model=encoder,
@@ -130,9 +134,10 @@ class _ExplanationRecipe(ExplanationAttack, AttackRecipe):
         max_changed: float = 0.3,
         min_similarity: float | None = None,
         similarity_model: str = CONTENT_MODEL,
+        min_same_meaning: float | None = None,
         misspellings: str | Path | None = None,
         recognisable: bool | None = None,
-        synonyms: str | Path = "counter-fitted",
+        synonyms: str | Path | None = None,
         masked_lm: str | Editor = DEFAULT_BASE,
         entailment_model: str = ENTAILMENT_MODEL,
         dictionary: bool | None = None,
@@ -169,9 +174,12 @@ class _ExplanationRecipe(ExplanationAttack, AttackRecipe):
             min_similarity: The least cosine of the two texts' embeddings; 0.7 for "best". With 0
                 it is not even measured.
             similarity_model: The sentence encoder.
+            min_same_meaning: The critic's least estimate that an edit says the same. By default
+                it is asked in the search "best", unless `min_similarity` is 0.
             misspellings: A corpus in Birkbeck's format, or "qwerty"; by default Birkbeck's.
             recognisable: Whether a misspelling is at most two letters from its word.
-            synonyms: "counter-fitted", "wordnet", "masked-lm", or a path to WordNet.
+            synonyms: "masked-lm", "wordnet", a path to WordNet, or "counter-fitted", which is the
+                default of the search "paper".
             masked_lm: The model that picks parts of speech and can suggest synonyms.
             entailment_model: The NLI model that checks a synonym's sense.
             dictionary: Whether only words in lemminflect's dictionary are inflected.

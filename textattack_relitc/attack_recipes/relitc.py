@@ -14,8 +14,7 @@ from textattack_relitc.core.counterfactual.proposers.instruction import Instruct
 from textattack_relitc.core.counterfactual.settings import SearchSettings
 from textattack_relitc.core.environment import DEFAULT_SEED, log
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.models.editor_store import EDITOR_BASE, PAPER_BASE, paper_editor
-from textattack_relitc.core.models.zero_shot import HYPOTHESIS
+from textattack_relitc.core.models.editor_store import PAPER_BASE, paper_editor
 from textattack_relitc.goal_functions.counterfactual import CounterfactualGoal
 from textattack_relitc.host.attack import RecordingAttack
 from textattack_relitc.search_methods.relitc_search import RelitcSearch
@@ -24,7 +23,7 @@ from textattack_relitc.transformations.conditional_infilling import ConditionalI
 _GOAL = ("target", "min_confidence")
 _INFILLING = ("editor", "order", "top_k", "examples")
 _SEARCH = ("explainer", "max_fraction", "any_length", "num_counterfactuals", "readers")
-_READER_MODELS = ("label_model", "hypothesis")
+_READING = ("keep_meaning", "min_convincing", "allow_obscene", "label_model", "hypothesis")
 _SETTINGS = tuple(SearchSettings.__dataclass_fields__)
 _OWN = ("settings", "proposers", "instruction_model", "instruction_server")
 
@@ -42,6 +41,9 @@ class Relitc(RecordingAttack, AttackRecipe):
         target: str | int | None = None,
         min_confidence: float | None = None,
         num_counterfactuals: int = 1,
+        keep_meaning: bool = False,
+        min_convincing: float | None = None,
+        allow_obscene: bool | None = None,
         editor: str | Path | None = None,
         examples: Iterable[str] | None = None,
         explainer: ExplainerChoice = None,
@@ -55,7 +57,7 @@ class Relitc(RecordingAttack, AttackRecipe):
         instruction_model: str | Path | None = None,
         instruction_server: str | None = None,
         label_model: str | None = None,
-        hypothesis: str = HYPOTHESIS,
+        hypothesis: str | None = None,
         constraints: Any = None,
         protect: str | Iterable[str] | None = None,
         protect_patterns: str | Iterable[str] | None = None,
@@ -79,7 +81,12 @@ class Relitc(RecordingAttack, AttackRecipe):
             min_confidence: The least probability of the new label. 0 asks for the smallest flip,
                 however it reads.
             num_counterfactuals: How many results to look for, which differ in what they edit.
-            editor: A folder, a hub name or "untuned"; by default the newest that `fit` cached.
+            keep_meaning: Whether the edit has to say what the text says.
+            min_convincing: The least estimate of a result; a row with no such edit fails.
+            allow_obscene: Whether an edit may bring in an obscene word. By default only if the
+                target's name says that the class is offensive.
+            editor: The masked language model for infilling: a folder, a hub name or "untuned";
+                by default the newest that `fit` cached.
             examples: Unlabelled texts to borrow phrases from; by default those that `fit` kept.
             explainer: How words are scored: a name, an `Explainer` or a function.
             max_fraction: The share of the words that may be changed.
@@ -87,13 +94,14 @@ class Relitc(RecordingAttack, AttackRecipe):
             order: Which mask is filled next: "confidence", "left-to-right", "right-to-left" or
                 "highest-entropy".
             top_k: How many of the editor's words are considered at a mask.
-            proposers: Sources of edits, besides negation, infilling and borrowing.
-            readers: Judges of edits, besides those for content, label and fluency.
+            proposers: Sources of edits, besides the editor, borrowing and infilling.
+            readers: Judges of edits, besides the critic.
             settings: The numbers that steer the search.
             instruction_model: A language model that also offers rewrites.
             instruction_server: The URL of an OpenAI-compatible server that runs that model.
-            label_model: The NLI model that judges labels by their names, or "none".
-            hypothesis: What that model is asked, with `{}` for a label's name.
+            label_model: An NLI model that gives a second opinion on the new label. With "none",
+                no model goes by the labels' names.
+            hypothesis: What an NLI model is asked for that opinion, with `{}` for a label's name.
             constraints: TextAttack constraints, or their names.
             protect: Words or phrases that are never edited.
             protect_patterns: Regular expressions for the same.
@@ -122,18 +130,16 @@ class Relitc(RecordingAttack, AttackRecipe):
             ('succeeded', True)
         """
         options = _keywords(locals(), "setting")
-        given = Options(options, _GOAL, _INFILLING, _SEARCH, _READER_MODELS, _SETTINGS, _OWN)
+        given = Options(options, _GOAL, _INFILLING, _SEARCH, _READING, _SETTINGS, _OWN)
         search = RelitcSearch(
             "minimal",
             settings=_settings(given),
             proposers=_proposers(given),
-            **given.only(_SEARCH + _READER_MODELS),
+            **given.only(_SEARCH + _READING),
         )
         limits = given.constraints()
         goal = CounterfactualGoal(model_wrapper, **given.for_goal(_GOAL))
-        infilling = ConditionalInfilling(
-            goal.classifier, base=EDITOR_BASE, **given.only(_INFILLING)
-        )
+        infilling = ConditionalInfilling(goal.classifier, **given.only(_INFILLING))
         return Relitc(goal, limits, infilling, search, **given.only(["seed"]))
 
 

@@ -27,6 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="K",
         help="different edits a row",
     )
+    group.add_argument(
+        "--keep-meaning",
+        action="store_const",
+        const=True,
+        help="the same message with another verdict; a row with no such edit fails",
+    )
     orders = ("confidence", "left-to-right", "right-to-left", "highest-entropy")
     group.add_argument("--order", choices=orders, help="in which masks are filled")
     group.add_argument(
@@ -44,4 +50,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     own = ("editor", "target", "min_confidence", "num_counterfactuals", "order", "examples")
-    running.run(args, args.recipe, (*own, "instruction_model", "instruction_server"))
+    running.run(
+        args, args.recipe, (*own, "keep_meaning", "instruction_model", "instruction_server")
+    )

@@ -216,4 +216,4 @@ class RecordingAttack(Attack):
             return "budget_exhausted", f"the budget of {goal.query_budget} queries ran out"
         if goal.num_queries <= 1:
             return "no_candidates", "no edit was on offer that the constraints allow"
-        return "failed", _NOT_FOUND[goal.task]
+        return "failed", final.notes and final.notes.failure or _NOT_FOUND[goal.task]

@@ -32,6 +32,7 @@ class Notes:
     edited_scores: Scores | None = None
     metrics: dict[str, Any] = field(default_factory=dict)
     alternatives: list[tuple[Any, dict[str, Any]]] | None = None  # results, and keys to add
+    failure: str | None = None  # the reason to give if the search found nothing
 
 
 class Prediction(ClassificationGoalFunctionResult):

@@ -19,6 +19,7 @@ SEARCHES = {"relitc": "RelitcSearch", "greedy-explanation-shift": "GreedyExplana
 CONSTRAINTS = {
     "protected-words": "ProtectedWords",
     "max-words-edited": "MaxWordsEdited",
+    "same-meaning": "SameMeaning",
     "sentence-similarity": "SentenceSimilarity",
 }
 TRANSFORMATIONS = {

@@ -2,12 +2,12 @@
 
 import contextlib
 import importlib
+import io
 import os
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from unittest import mock
 
 from textattack_relitc.core.environment import cache_folder, log, offline, show_log, warn_once
 
@@ -21,12 +21,11 @@ def load_textattack() -> None:
 @contextlib.contextmanager
 def importing_textattack() -> Iterator[None]:
     """Surrounds TextAttack's import, which reads NLTK's stopwords and may first download data."""
-    import nltk
 
     show_log()
     stand_in = None if _stopwords_path() else _add_stand_in()
     disabled = log.disabled
-    with mock.patch.object(nltk, "download") if offline() else contextlib.nullcontext():
+    with _quiet_downloads():
         yield
     # TextAttack's `dictConfig` disables every logger. Flair's undoes that, unless it came first.
     log.disabled = disabled
@@ -35,6 +34,27 @@ def importing_textattack() -> Iterator[None]:
             "NLTK's stopwords are missing, so TextAttack's StopwordModification uses "
             "scikit-learn's list. For NLTK's own: python -m nltk.downloader stopwords"
         )
+
+
+@contextlib.contextmanager
+def _quiet_downloads() -> Iterator[None]:
+    """TextAttack's first import fetches six corpora. If one cannot be had, none is tried again."""
+    import nltk
+
+    stock, is_reachable = nltk.download, not offline()
+
+    def download(name: str) -> bool:
+        nonlocal is_reachable
+        if is_reachable and not stock(name, quiet=True, print_error_to=io.StringIO()):
+            is_reachable = False
+            log.info("NLTK's data cannot be downloaded. Our recipes do without it.")
+        return is_reachable
+
+    nltk.download = download
+    try:
+        yield
+    finally:
+        nltk.download = stock
 
 
 def _stopwords_path() -> str | None:

@@ -80,7 +80,7 @@ def _plain(value: Any) -> Any:
 
 def gold_label(value: Any, labels: Sequence[str], row: int) -> str | None:
     """The classifier's name for a class that a table gives by name or by number."""
-    from textattack_relitc.core.models.zero_shot import in_words
+    from textattack_relitc.core.text.label_names import in_words
 
     names = {in_words(label): label for label in labels}
     if isinstance(value, ClassNumber):

@@ -25,21 +25,29 @@ from textattack_relitc.core.counterfactual.interfaces import Proposer, Reader
 from textattack_relitc.core.counterfactual.masking import by_relevance, prompts
 from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome
 from textattack_relitc.core.counterfactual.proposers.borrowing import BorrowingProposer
-from textattack_relitc.core.counterfactual.proposers.negation import NegationProposer
-from textattack_relitc.core.counterfactual.readers.content import ContentReader
-from textattack_relitc.core.counterfactual.readers.fluency import FluencyReader
-from textattack_relitc.core.counterfactual.readers.label import LabelReader, ResidueReader
+from textattack_relitc.core.counterfactual.proposers.editing import EditorProposer
+from textattack_relitc.core.counterfactual.reading import Panel, ZeroShotReader
 from textattack_relitc.core.counterfactual.revision import Parts
 from textattack_relitc.core.counterfactual.screening import ScreeningOracle
 from textattack_relitc.core.counterfactual.search import search
 from textattack_relitc.core.counterfactual.settings import SearchSettings
 from textattack_relitc.core.counterfactual.task import Task
 from textattack_relitc.core.environment import warn_once
-from textattack_relitc.core.errors import InputError, check_choice, check_count, check_range
+from textattack_relitc.core.errors import (
+    InputError,
+    check_choice,
+    check_count,
+    check_flag,
+    check_range,
+)
+from textattack_relitc.core.lexicon.obscenity import is_offensive
 from textattack_relitc.core.models import zero_shot
 from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.models.critic import Critic
+from textattack_relitc.core.models.trained_editor import TrainedEditor
 from textattack_relitc.core.text.changes import edits_for
 from textattack_relitc.core.text.document import Document
+from textattack_relitc.core.text.label_names import are_named
 from textattack_relitc.goal_functions.counterfactual import CounterfactualGoal
 from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.predictions import Notes
@@ -49,6 +57,7 @@ from textattack_relitc.search_methods.goal_oracle import GoalOracle
 from textattack_relitc.transformations.conditional_infilling import ConditionalInfilling
 
 RANKING_STEPS = 3  # an odd number has a point in the middle of the path, where it is steepest
+_IF_SET = ("keep_meaning", "min_convincing", "allow_obscene", "critic_name")
 
 
 class RelitcSearch(SearchMethod):
@@ -65,10 +74,15 @@ class RelitcSearch(SearchMethod):
         any_length: Whether words may also be deleted and inserted.
         num_counterfactuals: How many results to look for, which differ in what they edit.
         settings: The numbers that steer our search.
-        proposers: Sources of edits, besides negation, infilling and borrowing.
-        readers: Judges of edits, besides those for content, label and fluency.
-        label_model: The NLI model that judges labels by their names, or "none".
-        hypothesis: What that model is asked, with `{}` for a label's name.
+        keep_meaning: Whether the edit has to say what the text says.
+        min_convincing: The least estimate of a result; a row with no such edit fails.
+        allow_obscene: Whether an edit may bring in an obscene word. By default only if the
+            target's name says that the class is offensive.
+        proposers: Sources of edits, besides the editor, borrowing and infilling.
+        readers: Judges of edits, besides the critic.
+        label_model: An NLI model that gives a second opinion on the new label. With "none", no
+            model goes by the labels' names.
+        hypothesis: What an NLI model is asked for that opinion, with `{}` for a label's name.
 
     Raises:
         InputError: An option is out of range, or does not go with the strategy.
@@ -83,11 +97,14 @@ class RelitcSearch(SearchMethod):
         levels: int = 4,
         any_length: bool = True,
         num_counterfactuals: int = 1,
+        keep_meaning: bool = False,
+        min_convincing: float | None = None,
+        allow_obscene: bool | None = None,
         settings: SearchSettings | None = None,
         proposers: Sequence[Proposer] = (),
         readers: Sequence[Reader] = (),
         label_model: str | None = None,
-        hypothesis: str = zero_shot.HYPOTHESIS,
+        hypothesis: str | None = None,
     ) -> None:
         check_choice("strategy", strategy, ("minimal", "paper"))
         if max_fraction is None:
@@ -99,8 +116,15 @@ class RelitcSearch(SearchMethod):
             raise InputError(
                 "The paper's search returns one counterfactual; `relitc` can return several."
             )
-        if strategy == "paper" and (settings or proposers or readers):
-            raise InputError("The paper's search takes no settings, proposers or readers.")
+        if strategy == "paper" and (settings or proposers or readers or keep_meaning):
+            raise InputError(
+                "The paper's search takes no settings, proposers, readers or keep_meaning."
+            )
+        check_range("min_convincing", min_convincing or 0, 0, 1)
+        check_flag("keep_meaning", keep_meaning)
+        check_flag("allow_obscene", allow_obscene or False)
+        self.keep_meaning, self.allow_obscene = keep_meaning, allow_obscene
+        self.min_convincing = min_convincing
         self.strategy, self.max_fraction, self.levels = strategy, max_fraction, levels
         self.any_length, self.num_counterfactuals = any_length, num_counterfactuals
         [self.settings] = _all_of(SearchSettings, "settings", [settings or SearchSettings()])
@@ -134,39 +158,59 @@ class RelitcSearch(SearchMethod):
             self._assemble(smallest=getattr(goal, "min_confidence", None) == 0)
 
     def _assemble(self, smallest: bool) -> None:
-        proposers, readers = self._added
-        if smallest and readers:
+        (proposers, readers), (label_model, hypothesis) = self._added, self._label_model
+        if smallest and (readers or self.keep_meaning or self.min_convincing):
             raise InputError("min_confidence=0 asks for the smallest flip, which no reader judges.")
-        infilling, examples = self.infilling.proposer, self.infilling.examples
-        borrowing = [BorrowingProposer(examples)] if examples and not smallest else []
-        self.proposers = [NegationProposer(), *proposers, infilling, *borrowing]
-        self.zero_shot, self.readers = None, []
-        if not smallest:
-            self.zero_shot = self._load_zero_shot()
-            self.readers = [  # the cheapest first
-                ContentReader(examples),
-                ResidueReader(infilling.alone, self.zero_shot),
-                LabelReader(self.zero_shot),
-                FluencyReader(infilling.editor, self.infilling.classifier.labels, examples),
-                *readers,
-            ]
+        labels, examples = self.infilling.classifier.labels, self.infilling.examples
+        self.by_names = label_model != "none" and are_named(labels)
+        if not (smallest or self.keep_meaning or are_named(labels)):
+            warn_once(
+                f"The labels {', '.join(labels[:3])} do not say what the classes are, so the "
+                "editor cannot write for them. Name them with `labels` for far better edits."
+            )
+        self.readers, self.proposers = list(readers), list(proposers)
+        self.critic = None if smallest else Critic()
+        self.critic_name = self.critic.name if self.critic else None
+        if not smallest and (self.by_names or self.keep_meaning):
+            self.proposers.insert(0, EditorProposer(TrainedEditor(), examples))
+        if not (smallest or self.keep_meaning):
+            self.proposers += [BorrowingProposer(examples)] if examples else []
+            if self.by_names and (label_model or hypothesis):
+                asked = label_model or zero_shot.LABEL_MODEL, hypothesis or zero_shot.HYPOTHESIS
+                self.readers.insert(0, ZeroShotReader(*asked))
         # TextAttack moves only the modules that a search holds itself.
         held = (v for part in (*self.proposers, *self.readers) for v in vars(part).values())
-        self.models = torch.nn.ModuleList(v for v in held if isinstance(v, torch.nn.Module))
-        self.models.to(current_device())
+        self.models = torch.nn.ModuleList(
+            v for v in (self.critic, *held) if isinstance(v, torch.nn.Module)
+        ).to(current_device())
 
-    def _load_zero_shot(self) -> zero_shot.ZeroShot | None:
-        name, hypothesis = self._label_model
-        name, labels = name or zero_shot.LABEL_MODEL, self.infilling.classifier.labels
-        if name == "none":
-            return None
-        if not zero_shot.are_named(labels):
-            warn_once(
-                f"The labels {', '.join(labels[:3])} do not say what the classes are, so only the "
-                "classifier judges the new label. Name them with `labels` for better edits."
-            )
-            return None
-        return zero_shot.ZeroShot(name, hypothesis)
+    def _parts(self, task: Task) -> Parts:
+        """The editor and the critic know only English. Without the editor, infilling leads."""
+        infilling = self.infilling.proposer
+        proposers = [p for p in self.proposers if task.english or not isinstance(p, EditorProposer)]
+        if self.keep_meaning:
+            fallback = proposers
+        elif any(isinstance(proposer, EditorProposer) for proposer in proposers):
+            fallback = [infilling]
+        else:
+            fallback = proposers = [*proposers, infilling]
+        if self.critic is None:
+            return Parts(proposers, fallback, None, self.settings)
+        # To change a topic takes more words than to change a sentiment, so each counts for less.
+        kept = self.infilling.examples.subject_kept(task.source, task.target)
+        return Parts(
+            proposers,
+            fallback,
+            Panel(self.critic if task.english else None, self.readers, self.by_names),
+            dataclasses.replace(self.settings, size_penalty=kept * self.settings.size_penalty),
+            self._floor,
+        )
+
+    @property
+    def _floor(self) -> float:
+        if self.min_convincing is None and self.keep_meaning:
+            return self.settings.hole_below
+        return self.min_convincing or 0.0
 
     @property
     def is_black_box(self) -> bool:
@@ -191,15 +235,20 @@ class RelitcSearch(SearchMethod):
         found = self._confirmed(find, document, oracle) if editable else []
         result = oracle.results[found[0].edits if found else ()]
         result.notes = Notes(scores)
+        if self.keep_meaning:
+            result.notes.metrics["keep_meaning"] = True
+        if self._floor:
+            wanted = "keep the meaning" if self.keep_meaning else "would convince a reader"
+            result.notes.failure = f"none of the edits that {wanted} reached the target label"
         if found:
-            result.notes.metrics = {
+            result.notes.metrics |= {
                 "mask_fraction": found[0].mask_fraction,
                 "min_confidence": getattr(goal, "min_confidence", None) or 0.0,
-                **self._estimate(found[0]),
+                **found[0].estimates,
             }
         if found and self.num_counterfactuals > 1:
             result.notes.alternatives = [
-                (copy.copy(oracle.results[each.edits]), self._estimate(each)) for each in found
+                (copy.copy(oracle.results[each.edits]), dict(each.estimates)) for each in found
             ]
         return result
 
@@ -217,12 +266,6 @@ class RelitcSearch(SearchMethod):
         [(scores, calls)] = shared(id(explainer), run, [(document, label)])
         classifier.calls["attribution"] += calls
         return scores
-
-    def _estimate(self, outcome: Outcome) -> dict[str, Any]:
-        if outcome.convincing is None:
-            return {}
-        convincing = round(outcome.convincing, 3)
-        return {"convincing": convincing, "hole": convincing < self.settings.hole_below}
 
     def _confirmed(
         self, find: Callable[[Oracle], list[Outcome]], document: Document, oracle: GoalOracle
@@ -268,17 +311,12 @@ class RelitcSearch(SearchMethod):
             scores,
             editable,
             self.infilling.proposer.alone,
-            self.zero_shot,
             self.max_fraction,
             self.any_length,
+            self.keep_meaning,
+            is_offensive(labels[target]) if self.allow_obscene is None else self.allow_obscene,
         )
-        # To change a topic takes more words than to change a sentiment, so each counts for less.
-        kept = self.infilling.examples.subject_kept(task.source, task.target) if self.readers else 1
-        settings = dataclasses.replace(
-            self.settings, size_penalty=kept * self.settings.size_penalty
-        )
-        parts = Parts(self.proposers, self.readers, settings)
-        found: list[Outcome] = []
+        parts, found = self._parts(task), list[Outcome]()
         while len(found) < self.num_counterfactuals and (new := search(task, parts, oracle, found)):
             found.append(new)
         return found
@@ -301,6 +339,7 @@ class RelitcSearch(SearchMethod):
 
     def extra_repr_keys(self) -> list[str]:
         ours = ["any_length", "num_counterfactuals", "settings", "proposers", "readers"]
+        ours += [key for key in _IF_SET if getattr(self, key, None)]
         own = ["levels"] if self.strategy == "paper" else ours
         return [
             key for key in ("strategy", "max_fraction", *own, "explainer") if hasattr(self, key)

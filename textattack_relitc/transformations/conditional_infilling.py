@@ -12,10 +12,11 @@ from textattack_relitc.core.counterfactual.infilling import Sampling
 from textattack_relitc.core.counterfactual.interfaces import EditRequest
 from textattack_relitc.core.counterfactual.proposers.infilling import InfillingProposer
 from textattack_relitc.core.counterfactual.proposers.spans import word_slot
-from textattack_relitc.core.counterfactual.steering import Steering
-from textattack_relitc.core.models.editor_store import DEFAULT_BASE, load_editor
+from textattack_relitc.core.lexicon.obscenity import is_offensive
+from textattack_relitc.core.models.editor import Editor
+from textattack_relitc.core.models.editor_store import EDITOR_BASE
 from textattack_relitc.core.models.head import label_index
-from textattack_relitc.core.text.document import Document
+from textattack_relitc.core.models.infiller import Infiller
 from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.texts import document_of, root_of
@@ -51,7 +52,7 @@ class ConditionalInfilling(WordEdit):
         editor: str | Path | None = None,
         *,
         target: str | int | None = None,
-        base: str = DEFAULT_BASE,
+        base: str = EDITOR_BASE,
         order: str = "confidence",
         top_k: int = 50,
         top_p: float = 0.95,
@@ -62,29 +63,25 @@ class ConditionalInfilling(WordEdit):
         self.sampling = Sampling(order, top_k, top_p, samples)
         self.classifier = as_classifier(model_wrapper)
         self.target = None if target is None else label_index(target, self.classifier.labels)
-        self.editor = load_editor(editor, self.classifier, base).to(current_device())
-        self.editor_name = f"{self.editor.name}({'fitted' if self.editor.fitted else 'untuned'})"
-        self.proposer = InfillingProposer(self.editor, WordScores(self.classifier), self.sampling)
+        self.infiller = Infiller(editor, self.classifier, base).to(current_device())
+        self.editor_name = self.infiller.name
+        self.proposer = InfillingProposer(self.infiller, WordScores(self.classifier), self.sampling)
         self.examples = (
-            Examples(self.editor.examples)
+            Examples(self.infiller.examples)
             if examples is None
             else Examples.labelled(examples, self.classifier)
         )
 
-    def word_scores(self, document: Document) -> WordScores:
-        """A function from words to the classifier's logits for each of them alone."""
-        return self.proposer.alone
-
-    def steering(
-        self, document: Document, source: int, target: int, last_resort: bool = False
-    ) -> Steering:
-        """What ranks the editor's words at a mask, for a flip from `source` to `target`."""
-        return self.proposer.steering(source, target, len(document.fields) > 1, last_resort)
+    @property
+    def editor(self) -> Editor:
+        """The masked language model. The default one is loaded when it is first needed."""
+        return self.infiller.loaded
 
     def replacements(self, text: AttackedText, words: Sequence[int]) -> list[list[str]]:
         document, head = document_of(text), self.classifier.head
         probabilities = self.classifier.probabilities([document_of(root_of(text)).model_input])[0]
         target = head.runner_up(probabilities) if self.target is None else self.target
+        self.allow_obscene = is_offensive(head.labels[target])
         request = EditRequest(
             text=document.text,
             source=head.labels[head.decide(probabilities)],

@@ -60,7 +60,7 @@ class WordSwapSynonym(WordEdit):
 
     def __init__(
         self,
-        synonyms: str | Path = "counter-fitted",
+        synonyms: str | Path = "masked-lm",
         *,
         masked_lm: str | Editor = DEFAULT_BASE,
         max_candidates: int = 8,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from textattack.shared import AttackedText
 from textattack.transformations import WordSwap
 
+from textattack_relitc.core.lexicon.obscenity import obscenities
 from textattack_relitc.core.text.alignment import follow_all
 from textattack_relitc.core.text.changes import Change, edits_for
 from textattack_relitc.core.text.document import Document
@@ -39,6 +40,8 @@ def original_places(text: AttackedText, words: Sequence[int]) -> list[Place]:
 class WordEdit(WordSwap):
     """A `WordSwap`, deletions included, so that TextAttack's constraints and searches apply."""
 
+    allow_obscene = False  # a slip of one letter can make an obscene word
+
     @abstractmethod
     def replacements(self, text: AttackedText, words: Sequence[int]) -> list[list[str]]:
         """For each of our `words`, what may stand in its place, the best first. "" deletes it."""
@@ -47,9 +50,11 @@ class WordEdit(WordSwap):
         self, current_text: AttackedText, indices_to_modify: Iterable[int]
     ) -> list[AttackedText]:
         document, words = document_of(current_text), words_within(current_text, indices_to_modify)
+        had = obscenities(document.text)
         return [
             edited_text(current_text, edits, self)
             for word, offered in zip(words, self.replacements(current_text, words), strict=True)
             for new in offered
+            if self.allow_obscene or obscenities(new) <= had
             if (edits := edits_for(document, [Change(word, new)]))
         ]

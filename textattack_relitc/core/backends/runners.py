@@ -41,7 +41,7 @@ class TorchBackend:
 class OnnxBackend:
     """A graph that `export` wrote, on as many threads as PyTorch has."""
 
-    def __init__(self, run: Pass, path: Path) -> None:
+    def __init__(self, embed: Callable[[torch.Tensor], torch.Tensor], path: Path) -> None:
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
@@ -51,11 +51,11 @@ class OnnxBackend:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         self.names = [each.name for each in self.session.get_inputs()]
-        self.table = run.model.get_input_embeddings()
+        self.embed = embed
 
     @torch.no_grad()
     def __call__(self, inputs: Inputs) -> torch.Tensor:
-        inputs = inputs | {EMBEDDINGS: self.table(inputs["input_ids"])}
+        inputs = inputs | {EMBEDDINGS: self.embed(inputs["input_ids"])}
         [logits] = self.session.run(None, {name: inputs[name].numpy() for name in self.names})
         return torch.from_numpy(logits)
 
@@ -120,7 +120,7 @@ class ApproximateBackend:
     def _opened(self, path: Path) -> Backend:
         if path.exists():
             try:
-                return OnnxBackend(self.run, path)
+                return OnnxBackend(self.run.model.get_input_embeddings(), path)
             except Exception as damage:  # ONNX Runtime's errors share no other base
                 log.warning("Replacing a cached ONNX graph: %s", first_line(damage))
         log.info("Exporting %s to ONNX, once.", self._name)
@@ -128,7 +128,10 @@ class ApproximateBackend:
         try:
             with torch.no_grad(), evaluating(self.run):
                 export(self.run, staged)
-            backend, probe = OnnxBackend(self.run, staged), self.run.probe([4, 12, 9])
+            backend, probe = (
+                OnnxBackend(self.run.model.get_input_embeddings(), staged),
+                self.run.probe([4, 12, 9]),
+            )
             expected = self._torch(probe)
             if not (backend(probe) - expected).norm() <= _MOST_ERROR * expected.norm():
                 raise ValueError("its ONNX graph gives other logits")

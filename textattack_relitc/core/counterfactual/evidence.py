@@ -1,17 +1,16 @@
 """Which words and sentences speak for a label when they stand alone."""
 
+import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 
 from textattack_relitc.core.attribution import Scores
+from textattack_relitc.core.counterfactual.interfaces import EditRequest
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.head import log_odds
 from textattack_relitc.core.models.memory import Memory
-from textattack_relitc.core.models.zero_shot import ZeroShot
-
-_STRONG = 12.0  # zero-shot log-odds of a word that settles the label by itself
 
 
 class WordScores:
@@ -39,29 +38,19 @@ class WordScores:
         return log_odds(self(words), self.classifier.labels.index(label)).tolist()
 
 
-def _scaled(values: Sequence[float] | Scores, least: float = 1e-9) -> Scores:
-    positive = np.maximum(np.asarray(values, dtype=float), 0)
-    return positive / max(least, positive.max(initial=0))
+def scaled(values: Scores) -> Scores:
+    """From 0 to 1. What speaks against the label counts as nothing."""
+    positive = np.maximum(values, 0)
+    return positive / max(1e-9, positive.max(initial=0))
 
 
-def relevance(
-    words: Sequence[str],
-    attributions: Scores,
-    source: str,
-    target: str,
-    alone: WordScores | None,
-    zero_shot: ZeroShot | None,
-) -> tuple[float, ...]:
-    """From 0 to 1, how much each word speaks for `source`.
+def blended(request: EditRequest, alone: WordScores) -> EditRequest:
+    """The request with a relevance that also counts what the classifier says of each word alone.
 
-    Attributions alone often point at neutral words, whose edits move the classifier and not a
-    reader. So the classifier and the zero-shot model are also asked about each word on its own.
+    Attributions often point at neutral words, whose edits move the classifier and not a reader.
     """
-    lowered = [word.lower() for word in words]
-    blend = _scaled(attributions)
-    if alone is not None and alone.is_free:
-        odds = np.array(alone.log_odds(lowered, source))
-        blend = blend + _scaled(odds - min(np.median(odds), odds.max() - 1)) ** 2
-    if zero_shot is not None:
-        blend = blend + 3 * _scaled(zero_shot.log_odds(lowered, source, target), _STRONG)
-    return tuple(_scaled(blend).tolist())
+    if request.context is not None or not alone.is_free:
+        return request
+    odds = np.array(alone.log_odds([word.lower() for word in request.words], request.source))
+    blend = request.relevance + scaled(odds - min(np.median(odds), odds.max() - 1)) ** 2
+    return dataclasses.replace(request, relevance=tuple(scaled(blend).tolist()))

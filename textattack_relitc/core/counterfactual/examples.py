@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import regex
+from rapidfuzz import fuzz, process
 
 from textattack_relitc.core.environment import digest, log
 from textattack_relitc.core.errors import InputError
@@ -89,8 +90,10 @@ class Examples:
         """The runs of three words that an edit makes, and that no example of the class has."""
         return len(_trigrams(edited) - _trigrams(original) - self._trigrams.get(label, set()))
 
-    def holds(self, words: list[str], label: str) -> bool:
-        return words in self.words.get(label, ())
+    def nearest(self, text: str, label: str, count: int) -> list[str]:
+        """The examples of a class that resemble the text most."""
+        texts = [document.text for document in self.documents.get(label, ())]
+        return [each for each, *_ in process.extract(text, texts, scorer=fuzz.ratio, limit=count)]
 
     def log_odds(self, words: Iterable[str], label: str, against: str) -> float:
         """By naive Bayes."""

@@ -24,6 +24,7 @@ class EditRequest:
         context: For a pair of texts, what stands before and after the passage. Otherwise None.
         is_fragment: Whether the passage is only a part of a long sentence.
         smallest: Whether only the size of an edit counts, as with `min_confidence=0`.
+        keep_meaning: Whether the rewrite has to say what the passage says.
         effort: 1 in the first round on this text, and more when that found nothing good.
         rejected: What this proposer offered in earlier rounds that did not move the classifier.
     """
@@ -37,6 +38,7 @@ class EditRequest:
     context: tuple[str, str] | None = None
     is_fragment: bool = False
     smallest: bool = False
+    keep_meaning: bool = False
     effort: int = 1
     rejected: tuple[str, ...] = ()
 

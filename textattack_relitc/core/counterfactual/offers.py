@@ -6,21 +6,18 @@ from collections.abc import Iterator
 from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
 from textattack_relitc.core.errors import InputError
 
-# From each rewrite to its doubt: the log score that it is likely to lose with the readers.
-Offers = dict[str, float]
-
 
 class StagedProposer(Proposer):
     @abstractmethod
-    def stages(self, request: EditRequest) -> Iterator[Offers]:
+    def stages(self, request: EditRequest) -> Iterator[list[str]]:
         """Batches of rewrites, the most promising first, each made only when it is asked for."""
 
     def propose(self, request: EditRequest) -> Iterator[str]:
         return (text for stage in self.stages(request) for text in stage)
 
 
-def stages_of(proposer: Proposer, request: EditRequest) -> Iterator[Offers]:
-    """Any other proposer makes all its offers at the first stage, and none is doubted."""
+def stages_of(proposer: Proposer, request: EditRequest) -> Iterator[list[str]]:
+    """Any other proposer makes all its offers at the first stage."""
     if isinstance(proposer, StagedProposer):
         yield from proposer.stages(request)
         return
@@ -28,4 +25,4 @@ def stages_of(proposer: Proposer, request: EditRequest) -> Iterator[Offers]:
     texts = [] if offered is None or isinstance(offered, str) else list(offered)
     if offered is None or isinstance(offered, str) or not all(isinstance(t, str) for t in texts):
         raise InputError(f"{type(proposer).__name__}.propose must return or yield strings.")
-    yield dict.fromkeys(texts, 0.0)
+    yield texts

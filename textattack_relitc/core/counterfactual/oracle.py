@@ -1,7 +1,7 @@
 """What a search needs to know about a candidate, and what it hands back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from textattack_relitc.core.text.document import Edit
@@ -26,8 +26,8 @@ class Oracle(Protocol):
 
 @dataclass(frozen=True)
 class Outcome:
-    """A counterfactual. `convincing` is None if no reader could judge it."""
+    """A counterfactual, with what the readers made of it if they could judge it."""
 
     edits: Edits
     mask_fraction: float
-    convincing: float | None = None
+    estimates: Mapping[str, float | bool] = field(default_factory=dict)

@@ -5,32 +5,32 @@ import dataclasses
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from scipy.special import expit
 
-from textattack_relitc.core.counterfactual.contest import Contest, Rewrite
-from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer, Reader
-from textattack_relitc.core.counterfactual.offers import Offers, stages_of
+from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
+from textattack_relitc.core.counterfactual.offers import stages_of
 from textattack_relitc.core.counterfactual.oracle import Verdict
+from textattack_relitc.core.counterfactual.reading import Panel, Rewrite
 from textattack_relitc.core.counterfactual.settings import SearchSettings
 from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.rewriting import repaired, tokens_changed
 
-# The effort of each round. 0 stands for a round at effort 1 on the best rewrite so far.
-_EFFORTS = (1, 2, 0, 3, 0, 4)
+_MOST_EFFORT = 4
+_READ_TOGETHER = 2
 
 
 @dataclass(frozen=True)
 class Parts:
-    """With no readers, the search looks for the smallest flip."""
-
     proposers: Sequence[Proposer]
-    readers: Sequence[Reader]
+    fallback: Sequence[Proposer]  # for a passage on which none of their offers flips
+    panel: Panel | None  # with none, the search looks for the smallest flip
     settings: SearchSettings
+    floor: float = 0.0  # a rewrite with a lower estimate is no result
 
 
 class Revision:
@@ -49,95 +49,120 @@ class Revision:
         self.token_penalty = self.settings.size_penalty / math.sqrt(words)
         self.rewrites: dict[str, Rewrite | None] = {request.text: None}
         self.rejected: defaultdict[int, list[str]] = defaultdict(list)
-        self.contest = Contest(parts.readers, request, parts.settings.candidates_read)
+        self.asked: set[tuple[int, str, int]] = set()
+        self.best: Rewrite | None = None
 
-    @property
-    def best(self) -> Rewrite | None:
-        return self.contest.best
-
-    def run(self, start: str, rounds: int, spare: int) -> Rewrite | None:
-        """The best flip. The first `spare` round is for a hole, and the others for no flip."""
+    def run(self, start: str, falls_back: bool) -> Rewrite | None:
+        """The best flip."""
         with contextlib.suppress(BudgetSpent):
-            for done in range(rounds + spare):
-                least = self.settings.good_enough if done < rounds else self.settings.hole_below
-                if self.best and (done > rounds or self._will_do(self.best, least)):
-                    break
-                effort = _EFFORTS[done % len(_EFFORTS)]
-                furthest = None if effort else self.best or self.nearest_miss()
-                self._round(furthest.text if furthest else start, effort or 1)
-                self._restore()
-        flips = [r for r in self.rewrites.values() if r and r.verdict.reached]
-        return self.best or max(flips, key=lambda flip: flip.score, default=None)
-
-    def nearest_miss(self) -> Rewrite | None:
-        """Of equals the largest, since a classifier that gives only labels shows no progress."""
-        misses = filter(None, self.rewrites.values())
-        return max(misses, key=lambda r: (round(r.verdict.margin, 2), r.size), default=None)
+            for effort in range(1, self.settings.rounds + 1):
+                if not self._will_do(self.settings.good_enough):
+                    self._round(self.parts.proposers, start, effort)
+            if not self.best or self.best.estimate < self.settings.hole_below:
+                self._build_on_furthest(self.parts.proposers)
+            for effort in range(1, _MOST_EFFORT + 1):
+                if falls_back and not self.best:
+                    self._round(self.parts.fallback, start, effort)
+                if falls_back and not self.best:
+                    self._build_on_furthest(self.parts.fallback)
+        return self.best
 
     def best_step(self, margin: float) -> Rewrite | None:
         """Of the rewrites that come about as near to the goal from `margin` as any, the best."""
-        nearest = self.nearest_miss()
+        nearest = self._nearest_miss()
         if nearest is None or nearest.verdict.margin < margin:
             return None
         least = (margin + 3 * nearest.verdict.margin) / 4
-        near = [r for r in self.rewrites.values() if r and r.verdict.margin >= least]
         if nearest.verdict.margin > margin:
-            self.contest.enter(near)
+            self._choose(miss for miss in self._misses() if miss.verdict.margin >= least)
         return self.best or nearest
 
-    def _will_do(self, flip: Rewrite, least: float) -> bool:
-        if not self.parts.readers:
-            return flip.size <= 1
-        is_clear = expit(flip.verdict.margin) >= self.settings.clear_probability
-        return is_clear and flip.convincing >= least
+    def _misses(self) -> list[Rewrite]:
+        """The nearest first. Of equals the largest, since mere labels show no progress."""
+        misses = (r for r in self.rewrites.values() if r and not r.verdict.reached)
+        return sorted(misses, key=lambda r: (-round(r.verdict.margin, 2), -r.size))
 
-    def _round(self, text: str, effort: int) -> None:
+    def _nearest_miss(self) -> Rewrite | None:
+        for miss in self._misses()[: 2 * self.settings.candidates_read]:
+            if self.parts.panel and self.request.keep_meaning:
+                self.parts.panel.read(self.request, [miss])
+            if not miss.is_read or miss.estimate >= self.parts.floor:
+                return miss
+        return None
+
+    def _build_on_furthest(self, proposers: Sequence[Proposer]) -> None:
+        if furthest := self.best or self._nearest_miss():
+            self._round(proposers, furthest.text, 1)
+
+    def _will_do(self, least: float) -> bool:
+        if self.best is None or self.parts.panel is None:
+            return self.best is not None and self.best.size <= 1
+        is_clear = expit(self.best.verdict.margin) >= self.settings.clear_probability
+        return (is_clear or self.request.keep_meaning) and self.best.estimate >= least
+
+    def _round(self, proposers: Sequence[Proposer], text: str, effort: int) -> None:
         """Each proposer's next stage in turn, until the best flip will do."""
         request = self.request if text == self.request.text else self.request_for(text)
-        request = dataclasses.replace(request, smallest=not self.parts.readers, effort=effort)
+        request = dataclasses.replace(request, smallest=not self.parts.panel, effort=effort)
+        due = [each for each in proposers if (id(each), text, effort) not in self.asked]
+        self.asked |= {(id(each), text, effort) for each in due}
         stages = [
-            stages_of(proposer, dataclasses.replace(request, rejected=tuple(self.rejected[number])))
-            for number, proposer in enumerate(self.parts.proposers)
+            stages_of(each, dataclasses.replace(request, rejected=tuple(self.rejected[id(each)])))
+            for each in due
         ]
-        for offers in itertools.zip_longest(*stages, fillvalue={}):
+        for offers in itertools.zip_longest(*stages, fillvalue=[]):
             tried = self._tried(*offers)
-            for number, own in enumerate(tried):
-                self.rejected[number] += [each.text for each in own if not each.verdict.reached]
-            self.contest.enter([each for own in tried for each in own if each.verdict.reached])
-            if self.best and self._will_do(self.best, self.settings.good_enough):
-                return
+            for proposer, own in zip(due, tried, strict=True):
+                self.rejected[id(proposer)] += [r.text for r in own if not r.verdict.reached]
+            self._choose(r for own in tried for r in own if r.verdict.reached)
+            if self._will_do(self.settings.good_enough):
+                break
+        self._restore()
 
     def _restore(self) -> None:
         """Put back each edit of the best flip that it is no worse without."""
         original, restored = self.request._document, None
         while self.best is not restored and (restored := self.best):
             edits = diff(original, Document.of(restored.text))
-            undone = [original.apply(e for e in edits if e != edit).text for edit in edits]
-            [tried] = self._tried(dict.fromkeys(undone, 0.0))
-            self.contest.enter([rewrite for rewrite in tried if rewrite.verdict.reached])
+            [tried] = self._tried([original.apply(set(edits) - {edit}).text for edit in edits])
+            self._choose(rewrite for rewrite in tried if rewrite.verdict.reached)
 
-    def _tried(self, *offers: Offers) -> list[list[Rewrite]]:
+    def _choose(self, rewrites: Iterable[Rewrite]) -> None:
+        """Reading only lowers a score, so one that already lags behind the best is not read."""
+        waiting = sorted(rewrites, key=lambda rewrite: -rewrite.score)
+        for at in range(0, self.settings.candidates_read, _READ_TOGETHER):
+            due = [r for r in waiting[at : at + _READ_TOGETHER] if self._could_win(r.score)]
+            if self.parts.panel:
+                self.parts.panel.read(self.request, due)
+            for rewrite in due:
+                if rewrite.estimate >= self.parts.floor and self._could_win(rewrite.score):
+                    self.best = rewrite
+
+    def _could_win(self, score: float) -> bool:
+        return self.best is None or score > self.best.score
+
+    def _tried(self, *offers: list[str]) -> list[list[Rewrite]]:
         """Of each lot of offers, those that are new, allowed and could win, with their verdicts."""
-        articles = self.request.english and bool(self.parts.readers)  # one would cost a word
-        new: dict[str, tuple[int, float]] = {}
+        articles = self.request.english and bool(self.parts.panel)  # one would cost a word
+        new: dict[str, int] = {}
         for lot, own in enumerate(offers):
-            for offer, doubt in own.items():
+            for offer in own:
                 text = repaired(self.request._document, offer.strip(), articles)
                 is_new = text not in self.rewrites and Document.of(text).words
-                score = -self.token_penalty * self.size_of(text)
-                if is_new and self.contest.could_win(score, doubt):
-                    new.setdefault(text, (lot, doubt))
+                if is_new and self._could_win(-self.token_penalty * self.size_of(text)):
+                    new.setdefault(text, lot)
         tried: list[list[Rewrite]] = [[] for _ in offers]
-        for (text, (lot, doubt)), verdict in zip(new.items(), self.judge(list(new)), strict=True):
-            self.rewrites[text] = rewrite = verdict and self._rewrite(text, verdict, doubt)
+        for (text, lot), verdict in zip(new.items(), self.judge(list(new)), strict=True):
+            self.rewrites[text] = rewrite = verdict and self._rewrite(text, verdict)
             tried[lot] += [rewrite] if rewrite else []
         return tried
 
-    def _rewrite(self, text: str, verdict: Verdict, doubt: float) -> Rewrite:
+    def _rewrite(self, text: str, verdict: Verdict) -> Rewrite:
         size = self.size_of(text)
         short = max(0.0, self.settings.clear_probability - expit(verdict.margin))
-        unclear = self.settings.unclear_penalty * short if self.parts.readers else 0.0
-        return Rewrite(text, verdict, size, -self.token_penalty * size - unclear, doubt=doubt)
+        needs_clarity = self.parts.panel and not self.request.keep_meaning
+        unclear = self.settings.unclear_penalty * short if needs_clarity else 0.0
+        return Rewrite(text, verdict, size, -self.token_penalty * size - unclear)
 
     def size_of(self, text: str) -> int:
         return tokens_changed(self.request.text, text)

@@ -6,18 +6,19 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 
-from scipy.special import expit
+from scipy.special import logit
 
-from textattack_relitc.core.counterfactual.contest import Rewrite
 from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome, Verdict
 from textattack_relitc.core.counterfactual.passages import Passage, edits_of, passages_of
 from textattack_relitc.core.counterfactual.pruning import prune
+from textattack_relitc.core.counterfactual.reading import Rewrite
 from textattack_relitc.core.counterfactual.revision import Parts, Revision
 from textattack_relitc.core.counterfactual.task import Task
 from textattack_relitc.core.errors import BudgetSpent
+from textattack_relitc.core.models.prompts import CriticPrompt
 from textattack_relitc.core.text.alignment import words_changed
 
-_SPARE_ROUNDS = 4  # for a short text
+_SURE = 2.0  # a classifier's log-odds for a sentence of which a reader is as likely to agree as not
 _QUERIED = 6  # of a sentence's rewrites, those that are put to the goal within the whole text
 
 Judge = Callable[[Passage, list[str]], list[Verdict | None]]
@@ -36,7 +37,11 @@ def search(
             if draft.verdict.reached:
                 break
             draft.step(passage)
-    return draft.outcome() if draft.verdict.reached else None
+    if not draft.verdict.reached:
+        return None
+    outcome = draft.outcome()
+    estimate = outcome.estimates.get("same_meaning" if task.keep_meaning else "convincing", 0)
+    return outcome if estimate >= parts.floor else None
 
 
 class _Draft:
@@ -49,6 +54,7 @@ class _Draft:
         self.passages = passages_of(task.document, parts.settings)
         self.taken = [task.sites(outcome.edits) for outcome in earlier]
         self.rewrites: dict[Passage, Rewrite] = {}
+        self.stepped: set[Passage] = set()
         self.verdict = Verdict(False, -math.inf)
         self.is_cut = len(self.passages) > 1 and not task.is_pair
         weights = {
@@ -60,27 +66,30 @@ class _Draft:
         self.steps = min(self.settings.max_steps, 3 * len(weights)) if len(weights) > 1 else 1
 
     @functools.cached_property
-    def speaking(self) -> list[Passage]:
-        """The passages that a reader would hold against the new label, the clearest first."""
-        if not (self.is_cut and self.parts.readers):
-            return []
+    def speaking(self) -> dict[Passage, float]:
+        """Passages that speak for the old label, the clearest first, with their log-odds."""
+        task, panel = self.task, self.parts.panel
+        if not (self.is_cut and panel) or task.keep_meaning:
+            return {}
         read = self.passages[: self.passages.index(max(self.by_relevance, key=_start)) + 1]
-        odds = dict(zip(read, self.task.source_odds(read), strict=True))
-        clear = [passage for passage in read if odds[passage] >= self.settings.source_log_odds]
-        return sorted(clear, key=lambda passage: -odds[passage])
+        if panel.critic and panel.by_names:
+            prompts = [CriticPrompt(p.text, p.text, (task.source, task.target)) for p in read]
+            odds = [logit(review.old_label) for review in panel.critic.reviews(prompts)]
+        else:
+            odds = [own - _SURE for own in task.alone.log_odds([p.text for p in read], task.source)]
+        ranked = sorted(zip(read, odds, strict=True), key=lambda each: -each[1])
+        return {passage: own for passage, own in ranked if own >= self.settings.source_log_odds}
 
     def turn(self, passage: Passage) -> None:
         """Give a passage the target label on its own, or else leave it out."""
         revision = self._revision(passage, self._alone)
-        options = [revision.run(passage.text, rounds=1, spare=1)]
+        options = [revision.run(passage.text, falls_back=False)]
         others = [self.rewrites.get(other) for other in self.passages if other != passage]
         can_go = passage.is_whole and any(not other or other.text for other in others)
         if can_go and self._allowed(passage, [""])[0]:
             size, share = revision.size_of(""), self.settings.deletion_score
             score = math.log(share or 1e-300) - revision.token_penalty * size
-            options.append(
-                Rewrite("", Verdict(True, 0.0), size, score, share, len(self.parts.readers))
-            )
+            options.append(Rewrite("", Verdict(True, 0.0), size, score))
         if best := max(filter(None, options), key=lambda option: option.score, default=None):
             self.rewrites[passage] = best
 
@@ -93,27 +102,29 @@ class _Draft:
         if not now:
             return
         revision = self._revision(passage, self._in_text)
-        rounds, spare = (1, 0) if self.is_cut else (self.settings.rounds, _SPARE_ROUNDS)
-        if best := revision.run(now, rounds, spare) or revision.best_step(self.verdict.margin):
+        # Only once each passage has had its turn is the fallback worth its loading.
+        falls_back = len(self.by_relevance) == 1 or passage in self.stepped
+        self.stepped.add(passage)
+        if best := revision.run(now, falls_back) or revision.best_step(self.verdict.margin):
             self.rewrites[passage], self.verdict = best, best.verdict
 
     def outcome(self) -> Outcome:
         edits, document = self._edits(), self.task.document
-        if not self.parts.readers:  # with readers, an edit can be for their sake alone
+        if not self.parts.panel or self.task.keep_meaning:  # else an edit can be for readers alone
             edits = prune(edits, self.oracle)
         share = words_changed(document, edits) / len(document.words)
-        return Outcome(edits, min(1.0, share), self._convincing())
+        return Outcome(edits, min(1.0, share), self._estimates())
 
-    def _convincing(self) -> float | None:
-        readers = [reader for reader in self.parts.readers if reader.estimates_convincing]
-        unread = any(r.readers < len(self.parts.readers) for r in self.rewrites.values())
-        if not readers or unread or not self.task.english and any(r.english_only for r in readers):
-            return None
-        left = [passage for passage in self.speaking if passage not in self.rewrites]
-        shares = [rewrite.convincing for rewrite in self.rewrites.values()]
-        shares += [float(expit(-odds / 4)) for odds in self.task.source_odds(left)]
-        # A reader of a long text forgives a slip or two.
-        return math.prod(shares) ** (1 / math.sqrt(len(shares)))
+    def _estimates(self) -> dict[str, float | bool]:
+        if not (panel := self.parts.panel):
+            return {}
+        written = {passage: own for passage, own in self.rewrites.items() if own.text}
+        for passage, rewrite in written.items():
+            panel.read(self.task.request(passage, passage.text), [rewrite])
+        left = [odds for passage, odds in self.speaking.items() if passage not in self.rewrites]
+        return panel.estimates(
+            list(written.values()), left, self.task.keep_meaning, self.settings.hole_below
+        )
 
     def _revision(self, passage: Passage, judge: Judge) -> Revision:
         return Revision(

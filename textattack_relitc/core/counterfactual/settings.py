@@ -36,7 +36,7 @@ class SearchSettings:
     candidates_read: int = 7
     passage_words: int = 32
     min_passage_words: int = 4
-    source_log_odds: float = 4.0
+    source_log_odds: float = 0.0
     deletion_score: float = 0.6
     max_steps: int = 16
     hole_below: float = 0.5
@@ -52,5 +52,6 @@ class SearchSettings:
             check_count(name, getattr(self, name))
         for name in ("clear_probability", "good_enough", "deletion_score", "hole_below"):
             check_range(name, getattr(self, name), 0, 1)
-        for name in ("size_penalty", "unclear_penalty", "source_log_odds"):
+        for name in ("size_penalty", "unclear_penalty"):
             check_range(name, getattr(self, name), 0, 100)
+        check_range("source_log_odds", self.source_log_odds, -100, 100)

@@ -62,12 +62,6 @@ class Steering:
         self.source, self.target = source, target
         self.top_k, self.force = top_k, force
 
-    def predict(self, bodies: Sequence[Tokens]) -> list[torch.Tensor]:
-        """For each body, (codes, masks, vocabulary) log-probabilities, the target's code first."""
-        requests = [(body, label) for body in bodies for label in self._labels]
-        rows, count = self.editor.predict(requests, rough=True), len(self._labels)
-        return [torch.stack(rows[at : at + count]) for at in range(0, len(rows), count)]
-
     def predict_sharing(
         self, bodies: Sequence[Tokens], words: Sequence[int], contrasts: Contrasts
     ) -> list[torch.Tensor]:
@@ -75,23 +69,12 @@ class Steering:
 
         Empty `contrasts` are measured on the first body, whose masks stand for `words`.
         """
-        extra = [] if contrasts.by_word else [(bodies[0], self._labels[-1])]
+        other = self.source if self.editor.follows_codes else self.target
+        extra = [] if contrasts.by_word else [(bodies[0], other)]
         rows = self.editor.predict([*((body, self.target) for body in bodies), *extra], rough=True)
         if extra:
             contrasts.by_word = dict(zip(words, rows[0] - rows.pop(), strict=True))
         return rows
-
-    @property
-    def _labels(self) -> tuple[int, ...]:
-        return (self.target, self.source) if self.editor.follows_codes else (self.target,)
-
-    def options(
-        self, masks: Sequence[torch.Tensor], hidden: Sequence[Tokens]
-    ) -> list[list[Option]]:
-        """`rank`, for (codes, vocabulary) predictions and the tokens that each mask hides."""
-        words = self.editor.words_in(frozenset(), self.target)
-        pairs = zip(masks, hidden, strict=True)
-        return self.rank([Mask(own[0], own[0] - own[-1], words, old, 1.0) for own, old in pairs])
 
     def rank(self, masks: Sequence[Mask]) -> list[list[Option]]:
         """For each mask, tokens with their scores, the best first."""

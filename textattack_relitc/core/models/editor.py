@@ -13,8 +13,8 @@ from textattack_relitc.core.backends.passes import MaskedPass
 from textattack_relitc.core.backends.runners import ApproximateBackend, Backend, TorchBackend
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.pretrained import max_tokens
-from textattack_relitc.core.models.zero_shot import are_named
 from textattack_relitc.core.text.document import Span
+from textattack_relitc.core.text.label_names import are_named
 from textattack_relitc.core.text.language import scripts
 
 Tokens = tuple[int, ...]

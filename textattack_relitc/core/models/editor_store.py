@@ -81,6 +81,10 @@ def _cached_cards(classifier: Classifier) -> dict[Path, Card]:
     return dict(sorted(cards.items(), key=lambda item: -item[1].fitted_at))
 
 
+def newest_editor(classifier: Classifier) -> str | Path:
+    return next(iter(_cached_cards(classifier)), "untuned")
+
+
 def paper_editor(classifier: Classifier) -> str | Path:
     """The newest cached editor that was fitted by the paper's method, or else "untuned"."""
     cards = _cached_cards(classifier)
@@ -104,7 +108,7 @@ def load_editor(
 ) -> Editor:
     """The editor named; else the newest that was fitted to this classifier; else `untuned`."""
     if choice is None:
-        choice = next(iter(_cached_cards(classifier)), "untuned")
+        choice = newest_editor(classifier)
     source = untuned if choice == "untuned" else str(choice)
     model, tokenizer = load_pretrained(source, "masked language model")
     card = read_card(path) if (path := _file_of(source, CARD)) else None
@@ -118,9 +122,7 @@ def load_editor(
     if card:
         log.info("Editor: %s, fitted to %s.", source, card.classifier)
     else:
-        log.info(
-            "Editor: %s, untuned. `textattack-relitc fit` makes one whose edits are better.", source
-        )
+        log.info("Editor: %s, untuned.", source)
     editor = Editor(model, tokenizer, codes, name, fitted=card is not None)
     if card and (path := _file_of(source, EXAMPLES)):
         stored = _read_examples(path)

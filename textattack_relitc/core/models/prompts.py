@@ -1,4 +1,4 @@
-"""What the editor and the critic are shown. Their training and the search both come through here."""
+"""What the editor and the critic are shown. It is the same in their training and in a search."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,13 @@ from textattack_relitc.core.text.sentences import as_written
 
 Labels = tuple[str, str]  # the old label and the new
 Context = tuple[str, str]  # of a pair of texts, what stands before and after the edited part
+
+_CONTEXT_WORDS = 48  # on each side
+
+
+def _near(context: Context | None) -> Context:
+    before, after = (as_written(side).split() for side in context or ("", ""))
+    return " ".join(before[-_CONTEXT_WORDS:]), " ".join(after[:_CONTEXT_WORDS])
 
 
 class EditPrompt(NamedTuple):
@@ -20,7 +27,7 @@ class EditPrompt(NamedTuple):
 
     def __str__(self) -> str:
         task = "Edit {} to {}".format(*map(in_words, self.labels)) if self.labels else "Reword"
-        before, after = map(as_written, self.context or ("", ""))
+        before, after = _near(self.context)
         notes = {
             "like": " | ".join(map(as_written, self.examples)),
             "after": before,
@@ -41,7 +48,7 @@ class CriticPrompt(NamedTuple):
 
     def segments(self) -> tuple[str, str]:
         """As the premise and the hypothesis of the NLI model that the critic started from."""
-        before, after = map(as_written, self.context or ("", ""))
+        before, after = _near(self.context)
         premise = " || ".join(filter(None, (before, as_written(self.edited), after)))
         claim = "This is {1}, not {0}. ".format(*map(in_words, self.labels)) if self.labels else ""
         return premise, f"{claim}Was: {as_written(self.text)}"

@@ -1,6 +1,5 @@
 """A second opinion on labels, from an NLI model that knows them only by their names."""
 
-import re
 from collections.abc import Sequence
 
 import torch
@@ -12,22 +11,11 @@ from textattack_relitc.core.backends.runners import ApproximateBackend
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, short_name
+from textattack_relitc.core.text.label_names import in_words
 from textattack_relitc.core.text.sentences import as_written
 
 LABEL_MODEL = "cross-encoder/nli-deberta-v3-small"
 HYPOTHESIS = "This is {}."
-_NAMELESS = re.compile(r"(not )?(label|class)?[\W_]*[\d.]*|.|true|false|yes|no", re.IGNORECASE)
-_ABBREVIATED = {"pos": "positive", "neg": "negative", "neu": "neutral"}
-
-
-def are_named(labels: Sequence[str]) -> bool:
-    """Whether the labels say what their classes are, which `LABEL_0`, `1` and `yes` do not."""
-    return not any(_NAMELESS.fullmatch(label) for label in labels)
-
-
-def in_words(label: str) -> str:
-    name = " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", label).lower().split())
-    return _ABBREVIATED.get(name, name)
 
 
 class ZeroShot(torch.nn.Module):

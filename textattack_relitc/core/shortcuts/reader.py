@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 
 from textattack_relitc.core.backends.compute import halving
 from textattack_relitc.core.backends.kernels import fast_linear
-from textattack_relitc.core.models.zero_shot import ZeroShot, are_named, in_words
+from textattack_relitc.core.models.zero_shot import ZeroShot
 from textattack_relitc.core.shortcuts.answers import Array, Progress, in_chunks
 from textattack_relitc.core.shortcuts.corpus import Corpus
 from textattack_relitc.core.shortcuts.experiment import Pair
 from textattack_relitc.core.text.document import Document
+from textattack_relitc.core.text.label_names import are_named, in_words
 
 READER_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -1,10 +1,11 @@
 """Cutting a text into sentences and clauses, and showing it to a model as people write it."""
 
 import itertools
+from collections.abc import Sequence
 
 import regex
 
-from textattack_relitc.core.text.document import Document
+from textattack_relitc.core.text.document import Document, Edit
 
 # Not after an initial or a title, as in "J. Smith" and "Dr. Who".
 _SENTENCE_END = regex.compile(
@@ -44,6 +45,18 @@ def sentences(document: Document) -> list[range]:
     """The words of each sentence."""
     words = range(len(document.words))
     return _cut(words, [word for word in words[1:] if opens_sentence(document, word)])
+
+
+def changed_sentences(document: Document, edits: Sequence[Edit]) -> list[tuple[str, str]]:
+    """Each sentence that the edits touch, before and after. An edit across two joins them."""
+    starts = [document.words[words.start][0] for words in sentences(document)[1:]]
+    cuts = [at for at in starts if not any(edit.start < at < edit.end for edit in edits)]
+    found = []
+    for start, end in itertools.pairwise([0, *cuts, len(document.text) + 1]):
+        if own := [Edit(a - start, b - start, new) for a, b, new in edits if start <= a < end]:
+            sentence = Document.of(document.text[start:end])
+            found.append((sentence.text.strip(), sentence.apply(own).text.strip()))
+    return found
 
 
 def clauses(document: Document) -> list[range]:

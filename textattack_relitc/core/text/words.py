@@ -52,6 +52,11 @@ _WORDS = regex.compile(
 )
 
 
+def is_markup(word: str) -> bool:
+    """Whether a word is a tag of HTML or of a forum's."""
+    return len(word) > 2 and word[0] + word[-1] in ("<>", "[]")
+
+
 def word_spans(text: str) -> list[Span]:
     spans: list[Span] = []
     for match in _WORDS.finditer(text):

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, Levenshtein
 
 from textattack_relitc.core.counterfactual.examples import Examples
-from textattack_relitc.core.counterfactual.interfaces import EditRequest
-from textattack_relitc.core.counterfactual.offers import Offers, StagedProposer
+from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
 from textattack_relitc.core.counterfactual.proposers.spans import evidence_words
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.language import FUNCTION_WORDS
@@ -20,7 +19,6 @@ _NEIGHBOURS = 40  # examples that are aligned with the passage
 _WHOLES, _PARTS = 4, 5  # whole examples, and phrases, that one round offers
 _MOST_RUNS = 4  # of an alignment, whose subsets are tried
 _LONGEST_ENDING = 6
-_DOUBT = 0.25  # of a phrase in a text that it was not written for
 # What ranks a loan before any model has seen it.
 _DISTANCE, _UNATTESTED, _CLASS, _CLEAR_CLASS = 2.5, 1.5, 1.0, 4.0
 
@@ -33,7 +31,7 @@ class _Loan(NamedTuple):
     is_whole: bool = False
 
 
-class BorrowingProposer(StagedProposer):
+class BorrowingProposer(Proposer):
     """Rewrites a passage with the words of examples that resemble it."""
 
     def __init__(self, examples: Examples) -> None:
@@ -42,11 +40,7 @@ class BorrowingProposer(StagedProposer):
     def extra_repr_keys(self) -> list[str]:
         return ["examples"]
 
-    def stages(self, request: EditRequest) -> Iterator[Offers]:
-        yield from ({}, {})  # a loan reads well, so the editor's smaller edits must have gone first
-        yield dict(self._offers(request))
-
-    def _offers(self, request: EditRequest) -> Iterator[tuple[str, float]]:
+    def propose(self, request: EditRequest) -> Iterator[str]:
         lenders = self._examples.words.get(request.target)
         stands_alone = request.context is None and not request.is_fragment  # as an example does
         if not (stands_alone and request.editable and lenders):
@@ -70,7 +64,7 @@ class BorrowingProposer(StagedProposer):
             example, runs, is_whole = by_result[result]
             lender = documents[example]
             new = [(old, phrase(lender, lent)) for old, lent in runs]
-            yield (lender.text, 0.0) if is_whole else (spliced(request._document, new), _DOUBT)
+            yield lender.text if is_whole else spliced(request._document, new)
 
     def _cost(self, request: EditRequest, words: list[str], result: tuple[str, ...]) -> float:
         odds = self._examples.log_odds(result, request.target, request.source)

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import torch
 
-from textattack_relitc.core.counterfactual.evidence import WordScores
+from textattack_relitc.core.counterfactual.evidence import WordScores, blended
 from textattack_relitc.core.counterfactual.infilling import ORDERS, Sampling
 from textattack_relitc.core.counterfactual.interfaces import EditRequest
-from textattack_relitc.core.counterfactual.offers import Offers, StagedProposer
+from textattack_relitc.core.counterfactual.offers import StagedProposer
 from textattack_relitc.core.counterfactual.proposers.spans import Plan, Slot, plans_for
 from textattack_relitc.core.counterfactual.steering import Contrasts, Mask, Steering
 from textattack_relitc.core.models.editor import Editor, Tokens
+from textattack_relitc.core.models.infiller import Infiller
 from textattack_relitc.core.text.language import FUNCTION_WORDS, scripts, word_separator
 from textattack_relitc.core.text.rewriting import spliced
 from textattack_relitc.core.text.sentences import as_written, opens_sentence
@@ -23,7 +24,6 @@ _UNTUNED_BEAM = 2  # a fitted editor's first choice is as good as a beam, at hal
 _ONE_MASK_WIDTH, _LAST_MASK_WIDTH = 4, 3
 # For the order of the offers: a plan's next way counts as this much worse, and a deletion as such.
 _VARIETY, _DELETION_MISFIT = 1.0, 5.0
-_DOUBT = 0.06  # for each unit of misfit
 _STAGES = (0, 1, 4, None)  # their first plans; the very first gives most of the edits that win
 _PLACE = "\ue000"  # stands for a mask until the text is tokenised
 
@@ -60,10 +60,14 @@ class _Earlier:
 class InfillingProposer(StagedProposer):
     """Masks the evidence for the old label, and has the editor write for the target."""
 
-    def __init__(self, editor: Editor, alone: WordScores, sampling: Sampling) -> None:
-        self.editor, self.alone, self.sampling = editor, alone, sampling
+    def __init__(self, editor: Infiller, alone: WordScores, sampling: Sampling) -> None:
+        self.infiller, self.alone, self.sampling = editor, alone, sampling
 
-    def steering(self, source: int, target: int, is_pair: bool, last_resort: bool) -> Steering:
+    @property
+    def editor(self) -> Editor:
+        return self.infiller.loaded
+
+    def _steering(self, source: int, target: int, is_pair: bool, last_resort: bool) -> Steering:
         """A last resort looks further down the editor's list, and trusts the classifier more."""
         # A fitted editor or a label's name has already put the target's words near the top.
         top_k = -(-self.sampling.top_k // 2) if self.editor.follows_codes else self.sampling.top_k
@@ -71,14 +75,11 @@ class InfillingProposer(StagedProposer):
         # One word alone means nothing to a classifier of pairs.
         return Steering(self.editor, None if is_pair else self.alone, source, target, top_k, force)
 
-    def stages(self, request: EditRequest) -> Iterator[Offers]:
+    def stages(self, request: EditRequest) -> Iterator[list[str]]:
+        request = blended(request, self.alone)
         plans, earlier = plans_for(request), _Earlier()
         space = word_separator(request.text)
         width = _ONE_MASK_WIDTH * 2 if request.smallest and request.effort == 2 else None
-        # An untuned editor is surprised at any word that speaks for the target, good or bad.
-        doubt = _DOUBT if self.editor.fitted else 0.0
-        if request.smallest:
-            yield {}  # a negation, which costs no pass, may be as small as any edit can be
         for start, stop in itertools.pairwise(_STAGES):
             some = plans[start:stop]
             fills = [
@@ -86,7 +87,7 @@ class InfillingProposer(StagedProposer):
                 for plan, own in zip(some, self.fill(request, some, width, earlier), strict=True)
                 for words, misfit in own
             ]
-            yield {text: doubt * misfit for misfit, text in sorted(fills)}
+            yield [text for _, text in sorted(fills)]
 
     def fill(
         self,
@@ -97,7 +98,7 @@ class InfillingProposer(StagedProposer):
     ) -> list[list[tuple[list[str], float]]]:
         """For each plan, ways to fill it: a word for each mask, and how ill they fit there."""
         source, target = map(self.alone.classifier.labels.index, (request.source, request.target))
-        steering = self.steering(source, target, request.context is not None, request.effort > 3)
+        steering = self._steering(source, target, request.context is not None, request.effort > 3)
         allowed = self.editor.words_in(scripts(request.text), target)
         earlier = earlier or _Earlier()
         beams = [self._beam(request, plan, allowed, width, earlier) for plan in plans]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import lemminflect
 
 from textattack_relitc.core.counterfactual.interfaces import EditRequest
-from textattack_relitc.core.counterfactual.offers import Offers, StagedProposer
+from textattack_relitc.core.counterfactual.offers import StagedProposer
 from textattack_relitc.core.counterfactual.proposers.spans import evidence_words
 from textattack_relitc.core.text.language import AUXILIARIES, DETERMINERS, SUBJECTS
 from textattack_relitc.core.text.rewriting import Replacement, spliced
@@ -67,7 +67,7 @@ def _verb_tags(word: str) -> dict[str, str]:
 class NegationProposer(StagedProposer):
     """Turns each clause that holds evidence for the old label, alone and all together."""
 
-    def stages(self, request: EditRequest) -> Iterator[Offers]:
+    def stages(self, request: EditRequest) -> Iterator[list[str]]:
         if not request.english or request.effort > 1 or not request.editable:
             return
         words = [word.lower().replace("’", "'") for word in request.words]
@@ -83,7 +83,7 @@ class NegationProposer(StagedProposer):
         if turned:
             together = [step for ways, _ in turned for step in ways[0]]
             offers.insert(0, (together, max(doubt for _, doubt in turned)))
-        yield {spliced(request._document, way): doubt for way, doubt in offers}
+        yield [spliced(request._document, way) for way, doubt in offers]
 
 
 def _agreeing(words: list[str], after: range, table: dict[str, str]) -> Way:

@@ -1,1 +1,0 @@
-"""The readers that the default search starts with."""

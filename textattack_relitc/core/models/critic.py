@@ -1,0 +1,98 @@
+"""The critic: a cross-encoder that says what a reader would make of an edit."""
+
+import importlib.metadata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+import transformers
+
+from textattack_relitc.core.backends.compute import by_length, padded, token_budget
+from textattack_relitc.core.backends.flight import shared
+from textattack_relitc.core.backends.onnx_export import export
+from textattack_relitc.core.backends.passes import ClassifierPass
+from textattack_relitc.core.backends.runners import Backend, OnnxBackend, TorchBackend
+from textattack_relitc.core.environment import VERSION
+from textattack_relitc.core.models.memory import Memory
+from textattack_relitc.core.models.on_demand import OnDemand
+from textattack_relitc.core.models.prompts import CriticPrompt
+from textattack_relitc.core.models.shipped import ADAPTERS, Adapter, runs_in_8_bits
+
+MOST_TOKENS = 256
+
+
+class Review(NamedTuple):
+    """The probabilities that a reader would say so of an edit, in the order of the outputs."""
+
+    convincing: float  # it reads well and has the new label
+    reads_well: float
+    new_label: float
+    old_label: float
+    keeps_subject: float
+    same_meaning: float
+
+
+HEAD = {"num_labels": len(Review._fields), "ignore_mismatched_sizes": True}
+
+
+class _Running(NamedTuple):
+    tokenizer: Any
+    backend: Backend
+
+
+class Critic(OnDemand[_Running]):
+    def __init__(self, adapter: Path = ADAPTERS / "critic") -> None:
+        super().__init__()
+        self.adapter = Adapter(adapter)
+        self.name = f"{self.adapter.base}+{self.adapter.fingerprint}"
+        self._memory: Memory[CriticPrompt, Review] = Memory(5_000)
+
+    def reviews(self, prompts: Sequence[CriticPrompt]) -> list[Review]:
+        return self._memory.recall(prompts, lambda new: shared(id(self), self._reviews, new))
+
+    def _reviews(self, prompts: list[CriticPrompt]) -> list[Review]:
+        tokenizer, backend = self.loaded
+
+        def run(rows: list[list[int]]) -> list[Review]:
+            ids = padded(rows, tokenizer.pad_token_id, torch.device("cpu"))
+            mask = padded([[1] * len(row) for row in rows], 0, ids.device)
+            shares = backend({"input_ids": ids, "attention_mask": mask}).sigmoid()
+            return [Review(*row) for row in shares.double().round(decimals=3).tolist()]
+
+        rows = encoded(tokenizer, prompts)
+        return by_length(run, rows, list(map(len, rows)), token_budget(self._anchor.device))
+
+    def load(self, device: torch.device) -> _Running:
+        if not runs_in_8_bits(device):
+            tokenizer, run = self._merged()
+            return _Running(tokenizer, TorchBackend(run.to(device), rough=device.type != "cpu"))
+        libraries = list(map(importlib.metadata.version, ("torch", "transformers")))
+        folder = self.adapter.built(self._export, VERSION, libraries)
+        # Mapped, so that only the words that are met take memory.
+        table = np.load(folder / "embeddings.npy", mmap_mode="r")
+        return _Running(
+            transformers.AutoTokenizer.from_pretrained(folder),
+            OnnxBackend(lambda ids: torch.from_numpy(table[ids.numpy()]).float(), folder / "onnx"),
+        )
+
+    def _merged(self) -> tuple[Any, ClassifierPass]:
+        kind = transformers.AutoModelForSequenceClassification
+        model, tokenizer = self.adapter.merged(kind, **HEAD)
+        tokenizer.model_input_names = ["input_ids", "attention_mask"]
+        return tokenizer, ClassifierPass(model, tokenizer, is_ours=True)
+
+    @torch.no_grad()
+    def _export(self, folder: Path) -> None:
+        tokenizer, run = self._merged()
+        export(run, folder / "onnx")
+        np.save(folder / "embeddings.npy", run.model.get_input_embeddings().weight.half().numpy())
+        tokenizer.save_pretrained(folder)
+
+
+def encoded(tokenizer: Any, prompts: Sequence[CriticPrompt]) -> list[list[int]]:
+    premises, hypotheses = zip(*(prompt.segments() for prompt in prompts), strict=True)
+    return tokenizer(
+        premises, hypotheses, truncation=True, max_length=MOST_TOKENS, split_special_tokens=True
+    ).input_ids

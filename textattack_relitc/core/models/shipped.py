@@ -1,0 +1,77 @@
+"""The adapters that ship with the package, and their 8-bit builds in the cache."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import filelock
+import torch
+import transformers
+
+from textattack_relitc.core.backends.kernels import PLAIN_SWITCH
+from textattack_relitc.core.environment import cache_folder, digest, log, switched_on
+from textattack_relitc.core.errors import InputError, first_line
+
+ADAPTERS = Path(__file__).parents[2] / "adapters"
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """A LoRA adapter's folder. Its base model comes from Hugging Face."""
+
+    folder: Path
+
+    @cached_property
+    def base(self) -> str:
+        settings = json.loads((self.folder / "adapter_config.json").read_text(encoding="utf-8"))
+        return settings["base_model_name_or_path"]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        weights = (self.folder / "adapter_model.safetensors").read_bytes()
+        return hashlib.sha256(weights).hexdigest()[:12]
+
+    def merged(self, kind: Any, **options: Any) -> tuple[Any, Any]:
+        """The base model with the adapter added into its weights, and its tokenizer."""
+        import peft
+
+        verbosity = transformers.logging.get_verbosity()
+        transformers.logging.set_verbosity_error()  # of a head that the adapter then replaces
+        try:
+            tokenizer = transformers.AutoTokenizer.from_pretrained(self.base)
+            base = kind.from_pretrained(self.base, **options)
+        except OSError as error:
+            raise InputError(
+                f"Cannot load {self.base}, the {self.folder.name}'s base: {first_line(error)}"
+            ) from error
+        finally:
+            transformers.logging.set_verbosity(verbosity)
+        adapted = peft.PeftModel.from_pretrained(base, self.folder, torch_device="cpu")
+        return adapted.merge_and_unload().eval().requires_grad_(False), tokenizer
+
+    def built(self, write: Callable[[Path], None], *recipe: object) -> Path:
+        """The cached folder that `write` fills, once. It is whole, or it is not there."""
+        folder = builds_folder() / f"{self.folder.name}-{digest(self.fingerprint, *recipe)}"
+        if not folder.exists():
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with filelock.FileLock(f"{folder}.lock"):
+                if not folder.exists():
+                    log.info("Preparing the %s from %s, once.", self.folder.name, self.base)
+                    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                        (staged := Path(scratch) / folder.name).mkdir()
+                        write(staged)
+                        staged.replace(folder)
+        return folder
+
+
+def builds_folder() -> Path:
+    return cache_folder() / "models"
+
+
+def runs_in_8_bits(device: torch.device) -> bool:
+    return device.type == "cpu" and not switched_on(PLAIN_SWITCH)
