@@ -128,7 +128,14 @@ def test_batches_by_length_keep_the_order():
 
 
 @pytest.mark.parametrize(
-    "error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated: 5")]
+    "error",
+    [
+        torch.OutOfMemoryError(),
+        RuntimeError("MPS backend out of memory (MPS allocated: 5"),
+        RuntimeError("DefaultCPUAllocator: not enough memory: you tried to allocate 9 bytes."),
+        Exception("[ONNXRuntimeError] : 1 : FAIL : Failed to allocate memory for requested buffer"),
+        MemoryError(),
+    ],
 )
 def test_a_batch_that_runs_out_of_memory_is_halved(caplog, error):
     def cramped(texts):

@@ -64,25 +64,28 @@ def test_the_papers_recipe_takes_only_an_editor_of_the_papers_preset(model, edit
     assert relitc.RelitcBetti2023.build(model).transformation.editor.name.startswith(papers.name)
 
 
-def test_the_folder_holds_examples_unless_told_not_to(command, model, editor, tmp_path):
+def test_the_folder_holds_examples_only_if_asked(command, model, editor, tmp_path):
     (tmp_path / "train.txt").write_text("\n".join([*FEW, "good food at 12 Elm Street"]))
     fit = ["fit", tmp_path / "train.txt", "--model", model, "--base", editor, "--output"]
-    command(*fit, tmp_path / "with")
+    command(*fit, tmp_path / "with", "--keep-examples")
+    command(*fit, tmp_path / "default")
     command(*fit, tmp_path / "without", "--no-examples")
     kept = json.loads((tmp_path / "with" / EXAMPLES).read_text())
     assert all(set(checks.WORD.findall(t.lower())) & set(tiny.GOOD) for t in kept["positive"])
     assert kept["positive"] and "Elm" not in str(kept)
-    assert not any(b"lovely" in f.read_bytes() for f in (tmp_path / "without").glob("relitc*"))
-    for folder, borrows in (("with", True), ("without", False)):
+    for folder in ("default", "without"):
+        assert [path.name for path in (tmp_path / folder).glob("relitc*")] == [CARD]
+        assert "lovely" not in (tmp_path / folder / CARD).read_text()
+    for folder, borrows in (("with", True), ("default", False)):
         [record] = relitc.explain(model, TEXT, editor=tmp_path / folder)
         assert ("Borrowing" in record.signature) == borrows
 
 
 @pytest.mark.parametrize("damaged", [CARD, EXAMPLES, "model.safetensors"])
 def test_the_same_fit_replaces_a_damaged_editor(model, editor, damaged):
-    folder = relitc.fit_editor(model, FEW, base=editor)
+    folder = relitc.fit_editor(model, FEW, base=editor, keep_examples=True)
     (folder / damaged).write_bytes((folder / damaged).read_bytes()[:40])
-    assert relitc.fit_editor(model, FEW, base=editor) == folder
+    assert relitc.fit_editor(model, FEW, base=editor, keep_examples=True) == folder
     assert "(fitted)" in relitc.explain(model, TEXT)[0].signature
 
 

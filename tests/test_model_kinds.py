@@ -130,12 +130,6 @@ def test_an_infinite_logit_gives_valid_json(small_audit):
     assert record.probability == 1 and json.dumps(record.to_dict(), allow_nan=False)
 
 
-def test_scores_that_stop_being_probabilities_are_read_as_logits(caplog):
-    classifier = as_classifier(lambda texts: [[1.0, 3.0 * ("soup" in text)] for text in texts])
-    assert classifier.logits(["soup"]).tolist() == [[1, 3]]
-    assert "looked like probabilities" in caplog.text
-
-
 def test_other_tasks_are_refused_by_name(editor):
     regression = tiny.untrained("bert", num_labels=1, problem_type="regression")
     for model, cause in [

@@ -7,6 +7,7 @@ from typing import Any
 from textattack_relitc.core.attribution import ExplainerChoice
 from textattack_relitc.core.backends.compute import exclusive
 from textattack_relitc.core.errors import check_choice
+from textattack_relitc.host.devices import on_device
 from textattack_relitc.report.notebook import Records
 from textattack_relitc.report.progress import stages
 from textattack_relitc.runs.attacks import build_attack, run_attack
@@ -218,7 +219,11 @@ def _run(
     check_misclassified(misclassified, label_column)
     rows = rows_of(texts, text_column, Carried.of(id_column, label_column, keep_columns))
     options = {name: value for name, value in options.items() if value is not None}
-    with Workers(workers, ray_address, device) as pool, stages(progress) as advance:
+    with (
+        Workers(workers, ray_address, device) as pool,
+        stages(progress) as advance,
+        on_device(device),
+    ):
         columns = list(rows[0].fields) if rows else []
         with exclusive():
             attack = build_attack(recipe, model, columns, device, options)

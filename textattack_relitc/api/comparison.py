@@ -223,16 +223,16 @@ def run_comparison(
 ) -> Comparison:
     with workers:
         from textattack_relitc.core.backends.compute import exclusive
-        from textattack_relitc.host.devices import use_device
+        from textattack_relitc.host.devices import on_device
         from textattack_relitc.runs.comparing import Study, run_study
 
-        with exclusive():
-            device = use_device(workers.device)
+        with exclusive(), on_device(workers.device) as device:
             study = Study(model, explainers, attacks, quick, options)
             if workers.device is not None:
                 study.to(device)
         stored = files[-1] if files else None
-        records = run_study(study, rows, workers, stored, resume, progress)
+        with on_device(workers.device):
+            records = run_study(study, rows, workers, stored, resume, progress)
     comparison = Comparison(**vars(figures_of(records, study.signature, study.settings)))
     for path in files[:-1]:
         comparison.save(path)

@@ -19,7 +19,7 @@ from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training.fit import fit
 from textattack_relitc.core.training.settings import FitSettings, fit_settings
 from textattack_relitc.host.classifiers import CLASSIFIER_OPTIONS, as_classifier
-from textattack_relitc.host.devices import use_device
+from textattack_relitc.host.devices import on_device
 from textattack_relitc.runs.rows import rows_of
 from textattack_relitc.runs.workers import Workers
 
@@ -84,7 +84,8 @@ def fit_editor(
         freeze_embeddings: Whether the word embeddings stay as they are.
         frozen_layers: The share of the layers, from the input up, that is not trained.
         detokenize: Whether to learn from "I didn't." where a corpus has "i did n't ."
-        keep_examples: Whether the folder keeps training sentences, for the search to borrow from.
+        keep_examples: Whether the folder keeps training sentences word for word, for the search to
+            borrow from. By default it keeps none.
         seed: It decides every random choice.
         labels: Names for the classes, which become the editor's control codes.
         label: Of a multi-label model, the label to study.
@@ -104,7 +105,6 @@ def fit_editor(
             in use, or an option is unknown or out of range.
     """
     given = dict(locals())
-    place = use_device(device)
     names = [*FitSettings.__dataclass_fields__, *CLASSIFIER_OPTIONS]
     options = plain({name: given[name] for name in names} | unknown)
     if "max_texts_sent" in options:
@@ -114,9 +114,10 @@ def fit_editor(
     described = {name: options.pop(name) for name in CLASSIFIER_OPTIONS if name in options}
     if "base" in options:
         options["base"] = str(options["base"])
-    settings = fit_settings(preset, place.type == "cpu", **options)
+    with on_device(device) as place:
+        settings = fit_settings(preset, place.type == "cpu", **options)
     documents = [Document(tuple(row.fields.values())) for row in rows_of(texts)]
-    with Workers(workers, ray_address, device) as pool:
+    with on_device(device), Workers(workers, ray_address, device) as pool:
         classifier = as_classifier(model, **described)
         if explainer is None and classifier.network is None and preset == "default":
             log.info("%s gives no gradients, so words are scored by occlusion.", classifier.name)

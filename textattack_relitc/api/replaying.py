@@ -14,7 +14,7 @@ from textattack_relitc.core.results.signatures import parts_of
 from textattack_relitc.core.shortcuts.answers import Answers
 from textattack_relitc.core.shortcuts.replaying import replay_findings
 from textattack_relitc.host.classifiers import as_classifier
-from textattack_relitc.host.devices import use_device
+from textattack_relitc.host.devices import on_device
 from textattack_relitc.host.model_signature import model_signature
 from textattack_relitc.report.findings import Findings
 from textattack_relitc.report.notebook import Records
@@ -65,8 +65,10 @@ def replay(
     """
     check_count("batch_size", batch_size)
     old = _loaded(results)
-    use_device(device)
-    classifier = as_classifier(model, labels, label, label_threshold, revision, trust_remote_code)
+    with on_device(device):
+        classifier = as_classifier(
+            model, labels, label, label_threshold, revision, trust_remote_code
+        )
     classifier = dataclasses.replace(classifier, batch_size=batch_size)
     with stages(progress) as advance:
         if isinstance(old, stored.Findings):

@@ -96,7 +96,7 @@ def score(
     from textattack_relitc.core.scoring.pairs import flipping_references, rechecked
     from textattack_relitc.core.scoring.scorer import Scorer
     from textattack_relitc.host.classifiers import as_classifier
-    from textattack_relitc.host.devices import use_device
+    from textattack_relitc.host.devices import on_device
 
     models: dict[str, Any] = {
         "content_model": content_model,
@@ -104,11 +104,13 @@ def score(
         "judge_model": None if isinstance(judge, bool) else judge,
         "judge_template": judge_template,
     }
-    scorer = Scorer(use_device(device), **{k: v for k, v in models.items() if v}, labels=labels)
+    with on_device(device) as place:
+        scorer = Scorer(place, **{k: v for k, v in models.items() if v}, labels=labels)
     if model is not None:
-        classifier = as_classifier(
-            model, labels, label, label_threshold, revision, trust_remote_code
-        )
+        with on_device(device):
+            classifier = as_classifier(
+                model, labels, label, label_threshold, revision, trust_remote_code
+            )
         stored, runs = runs, {name: rechecked(own, classifier) for name, own in runs.items()}
         for name in (name for name in runs if name not in tables):
             _note_denials(name, stored[name], runs[name])

@@ -20,7 +20,7 @@ from textattack_relitc.core.shortcuts.search import ShortcutSettings, find_short
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.language import is_english
 from textattack_relitc.host.classifiers import as_classifier
-from textattack_relitc.host.devices import use_device
+from textattack_relitc.host.devices import on_device
 from textattack_relitc.host.label_only import OTHER
 from textattack_relitc.host.model_signature import model_signature
 from textattack_relitc.report.findings import Findings
@@ -103,8 +103,10 @@ def shortcuts(
     settings = ShortcutSettings(_terms(terms), max_terms, pairs, min_excess, seed)
     lists, may_add_ours = swap_lists(swaps)
     rows = _usable(rows_of(texts, text_column, Carried(label=label_column)), seed)
-    place = use_device(device)
-    classifier = as_classifier(model, labels, label, label_threshold, revision, trust_remote_code)
+    with on_device(device) as place:
+        classifier = as_classifier(
+            model, labels, label, label_threshold, revision, trust_remote_code
+        )
     classifier = dataclasses.replace(classifier, batch_size=batch_size)
     studied = {
         _document(row): row.carried.get("gold_label") for row in with_gold_labels(rows, classifier)

@@ -22,12 +22,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the cap on training text; 0 lifts it",
     )
-    group.add_argument(
+    examples = group.add_mutually_exclusive_group()
+    examples.add_argument(
+        "--keep-examples",
+        action="store_const",
+        const=True,
+        help="store training sentences word for word in the folder, for the search to borrow from",
+    )
+    examples.add_argument(
         "--no-examples",
         action="store_const",
         const=False,
         dest="keep_examples",
-        help="keep no training text in the editor's folder, and so borrow from none",
+        help="store none, which is the default",
     )
     group.add_argument(
         "--resume",

@@ -131,10 +131,12 @@ def run(args: argparse.Namespace, recipe: str, own_options: Sequence[str]) -> No
     with contextlib.ExitStack() as stack:
         output = stack.enter_context(ResultsFile(args.output)) if args.output else None
         workers = stack.enter_context(Workers(args.workers, args.ray_address, args.device))
+        from textattack_relitc.host.devices import on_device
         from textattack_relitc.runs.attacks import build_attack, run_attack
         from textattack_relitc.runs.gold import Carrier, chosen_rows
         from textattack_relitc.runs.resuming import resume
 
+        stack.enter_context(on_device(args.device))
         options = arguments.options_of(args, [*_OPTIONS, *_BATCHING, *own_options])
         attack = build_attack(recipe, arguments.model_of(args), columns, args.device, options)
         if args.label_column is not None:

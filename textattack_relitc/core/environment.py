@@ -6,10 +6,13 @@ import logging
 import os
 from pathlib import Path
 
+from textattack_relitc.core.redaction import redact_entry
+
 VERSION = "0.2.0"
 DEFAULT_SEED = 765  # TextAttack's own default, so that both commands agree
 
 log = logging.getLogger("textattack_relitc")
+log.addFilter(redact_entry)
 _said: set[str] = set()
 
 

@@ -5,12 +5,21 @@ from collections.abc import Collection, Sequence
 from numbers import Integral, Real
 from typing import Any
 
+from textattack_relitc.core.redaction import redacted
 
-class InputError(ValueError):
+
+class _Redacted(Exception):
+    """Its message may quote an address or another library's error, and shows no credential."""
+
+    def __init__(self, *parts: object) -> None:
+        super().__init__(*(redacted(part) if isinstance(part, str) else part for part in parts))
+
+
+class InputError(_Redacted, ValueError):
     """A model, file or option cannot be used. The message names the cause."""
 
 
-class RunError(RuntimeError):
+class RunError(_Redacted, RuntimeError):
     """A run could not finish although its input was sound.
 
     Attributes:
@@ -18,6 +27,14 @@ class RunError(RuntimeError):
     """
 
     records: Sequence[Any] = ()
+
+
+class UnusableModel(InputError):
+    """The classifier has shown that none of its answers can be relied on. It ends the run."""
+
+
+class StartOver(RunError):
+    """Something that a row took for granted of the classifier is not so. The row begins again."""
 
 
 class RequirementError(AssertionError):
@@ -47,5 +64,5 @@ def check_range(name: str, value: object, low: float, high: float) -> None:
 
 
 def first_line(error: BaseException) -> str:
-    """What a library's long exception says first."""
-    return next(iter(str(error).strip().splitlines()), type(error).__name__)
+    """What a library's long exception says first, without credentials."""
+    return redacted(next(iter(str(error).strip().splitlines()), type(error).__name__))

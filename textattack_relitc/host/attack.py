@@ -12,9 +12,17 @@ from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.backends.compute import exclusive, seeded
-from textattack_relitc.core.backends.flight import fly
+from textattack_relitc.core.backends.flight import fly, in_flight
 from textattack_relitc.core.environment import DEFAULT_SEED, log, warn_once
-from textattack_relitc.core.errors import BudgetSpent, RunError, check_count, first_line
+from textattack_relitc.core.errors import (
+    BudgetSpent,
+    RunError,
+    StartOver,
+    UnusableModel,
+    check_count,
+    first_line,
+)
+from textattack_relitc.core.models.guess import Misread
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.host import results
 from textattack_relitc.host.pipelines import follow_model
@@ -23,10 +31,16 @@ from textattack_relitc.host.recording import add_notes, complete, text_value
 from textattack_relitc.host.signature import signature
 from textattack_relitc.host.texts import document_of
 
+_MOST_SEARCHES = 3  # of one row, for a model that answers at random
 _NOT_FOUND = {
     "counterfactual": "none of the edits tried reached the target label",
     "explanation": "none of the edits tried moved the explanation past the threshold",
 }
+
+
+def _says_anything(words: list[dict[str, Any]]) -> bool:
+    """Scores that are all 0 show only that no answer changed, and are no explanation."""
+    return any(word["score"] or word.get("edited_score") for word in words)
 
 
 class RecordingAttack(Attack):
@@ -70,6 +84,9 @@ class RecordingAttack(Attack):
 
         Returns:
             A TextAttack result with a `record`.
+
+        Raises:
+            InputError: The classifier has shown that no row's result can be relied on.
         """
         started = time.perf_counter()
         if not isinstance(example, AttackedText):
@@ -90,6 +107,11 @@ class RecordingAttack(Attack):
             try:
                 with seeded(self.seed, document_of(example).fields):
                     initial, final = self._search(example, ground_truth_output, record)
+            except UnusableModel:
+                raise
+            except BudgetSpent as spent:  # on the original's label
+                record.status, record.reason = "budget_exhausted", str(spent)
+                record.metrics["texts_sent"] = goal.classifier.allowance.sent
             except Exception as error:  # one awkward row must not end a run
                 log.debug("A row failed.", exc_info=True)
                 record.status, record.reason = (
@@ -131,28 +153,53 @@ class RecordingAttack(Attack):
     ) -> tuple[Prediction, Prediction]:
         goal = self.goal_function
         goal.results_to_confirm = getattr(self.search_method, "num_counterfactuals", 1)
-        initial, _ = goal.init_attack_example(example, truth)
-        final, record.reason = initial, goal.skip_reason
-        if goal.skip_reason is None:
-            final = self._confirmed_search(initial)
+        initial, final = self._sound_search(example, truth)
+        record.reason = goal.skip_reason
         if goal.skip_reason is None or goal.classifier.allowance.ran_out:
             record.status, record.reason = self._status(final)
         success = final if record.succeeded else None
         if final is not initial:
-            with contextlib.suppress(BudgetSpent):  # a success has been explained already
-                goal.finish(final)
             for constraint in self.constraints:
                 if hasattr(constraint, "metrics"):
                     goal.notes.metrics |= constraint.metrics(final.attacked_text, example)
         complete(record, initial, success)
         for notes in (goal.notes, final.notes):
             add_notes(record, example, success, notes)
+        if goal.classifier.gives_only_labels and not _says_anything(record.words):
+            record.words = []
+        if goal._network is not None and goal.classifier.disowns_network:
+            record.metrics["gradients"] = False
         record.queries = goal.num_queries
         record.metrics |= {
             f"{kind}_calls": goal.classifier.calls[kind] for kind in ("attribution", "steering")
         }
         if goal.max_texts_sent is not None:
             record.metrics["texts_sent"] = goal.classifier.allowance.sent
+        return initial, final
+
+    def _sound_search(self, example: AttackedText, truth: Any) -> tuple[Prediction, Prediction]:
+        """The original and the result, from a search that took nothing false for granted."""
+        goal, guess = self.goal_function, self.goal_function.classifier.guess
+        if guess and not in_flight():
+            guess.report()  # whatever was asked before the first row
+        is_first = True
+        while True:
+            try:
+                initial = (
+                    goal.init_attack_example(example, truth)[0] if is_first else goal._restart()
+                )
+                final = initial if goal.skip_reason else self._confirmed_search(initial)
+                if final is not initial:
+                    with contextlib.suppress(BudgetSpent):  # a success has been explained already
+                        goal.finish(final)
+                goal._check_assumptions()
+                break
+            except (Misread, StartOver) as news:
+                if isinstance(news, Misread) and not guess.take_back():
+                    raise
+                goal._alone, is_first = {}, False
+        if guess:
+            guess.report()
         return initial, final
 
     def _confirmed_search(self, initial: Prediction) -> Prediction:
@@ -162,16 +209,30 @@ class RecordingAttack(Attack):
             final = self._search_within_cap(initial)
             if self._confirmed(final):
                 return final
+            goal._check_assumptions()
+            if not goal.classifier.steadiness.is_steady:
+                return self._despite_luck(initial, final)
             warn_once(
                 "The model answered differently for a text alone than in a batch. Such rows are "
                 "searched again, with each text sent alone."
             )
-            final = self._search_within_cap(goal._restart_one_by_one())
+            goal.classifier.one_by_one = True
+            final = self._search_within_cap(goal._restart())
             if self._confirmed(final):
                 return final
+            goal._check_assumptions()
         except BudgetSpent:
             return initial
         raise RunError("The model gave two different answers for the same text.")
+
+    def _despite_luck(self, initial: Prediction, final: Prediction) -> Prediction:
+        """Search on, past successes that a model's random answers have made."""
+        for _ in range(_MOST_SEARCHES - 1):
+            self.goal_function._rule_out(final)
+            final = self._search_within_cap(initial)
+            if self._confirmed(final):
+                return final
+        return initial
 
     def _search_within_cap(self, initial: Prediction) -> Prediction:
         goal = self.goal_function

@@ -1,45 +1,52 @@
 """What a wrapped model is: its labels, what its scores mean, and whether it has gradients."""
 
+import contextlib
 import dataclasses
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
 import transformers
+from scipy.optimize import linear_sum_assignment
 from textattack.models.wrappers import ModelWrapper
 
 from textattack_relitc.core.backends.compute import exclusive
+from textattack_relitc.core.backends.kernels import forget_products
 from textattack_relitc.core.backends.retries import retried
+from textattack_relitc.core.backends.weights import checksum, weights_fingerprint
 from textattack_relitc.core.environment import digest, warn_once
 from textattack_relitc.core.errors import InputError, first_line
 from textattack_relitc.core.models.adapters import without_adapter
 from textattack_relitc.core.models.checkpoint import Checkpoint
-from textattack_relitc.core.models.classifier import Classifier, answers_of, as_scores
+from textattack_relitc.core.models.classifier import Classifier, as_scores
+from textattack_relitc.core.models.guess import Guess
 from textattack_relitc.core.models.head import Head
+from textattack_relitc.core.models.naming import in_order_of
 from textattack_relitc.core.models.network import Network
-from textattack_relitc.core.models.pretrained import (
-    max_tokens,
-    pads_safely,
-    short_name,
-    weights_fingerprint,
-)
+from textattack_relitc.core.models.pretrained import max_tokens, pads_safely, short_name
+from textattack_relitc.core.models.steadiness import Vote
+from textattack_relitc.core.text.document import ModelInput
+from textattack_relitc.host.cross_encoders import CrossEncoderWrapper
 from textattack_relitc.host.estimators import EstimatorWrapper
-from textattack_relitc.host.label_only import LabelWrapper, labels_in
+from textattack_relitc.host.label_only import LabelWrapper, labels_in, usual_labels
 from textattack_relitc.host.models import as_wrapper
 from textattack_relitc.host.pipelines import PipelineWrapper, ZeroShotWrapper, activation_of
+from textattack_relitc.host.predictors import PredictorWrapper, stated_names
+from textattack_relitc.host.probes import probe
 from textattack_relitc.host.wrappers import QueryWrapper, TightBatchWrapper
 
 CLASSIFIER_OPTIONS = ("labels", "label", "label_threshold", "revision", "trust_remote_code")
-_PROBES = ("This is very good.", "What a terrible waste of time!", "A man opens the door.", "no")
 
 
 class _Outputs(NamedTuple):
     """What a wrapper returns, and the fingerprint of the model behind it."""
 
     width: int
-    are_logits: bool
+    are_logits: bool | None  # None if nothing says so
     sigmoid: bool
     fingerprint: str
+    probes: Sequence[ModelInput] = ()
+    rounds: Sequence[torch.Tensor] = ()  # the scores of the probes, each time that they were sent
 
 
 @exclusive()
@@ -66,27 +73,78 @@ def as_classifier(
     names = None if labels is None else [str(name) for name in labels]
     wrapper, outputs = _read(as_wrapper(model), names, label is not None)
     inner, config = getattr(wrapper, "model", wrapper), _config(wrapper)
+    own = [str(name) for name in _label_names(wrapper, config, outputs.width)]
+    if names and not _has_other_columns(wrapper, config, outputs):
+        # A single output's name is that of the second class.
+        names = in_order_of([f"not {own[0]}", *own] if len(own) < len(names) else own, names)
     head = Head.describe(
-        names or [str(name) for name in _label_names(wrapper, config, outputs.width)],
+        names or own,
         outputs.width,
-        gives_logits=outputs.are_logits,
+        gives_logits=bool(outputs.are_logits),
         sigmoid=outputs.sigmoid or outputs.width == 1,
         label=label,
         threshold=label_threshold,
     )
-    fingerprint = outputs.fingerprint
-    if head.column is not None:
-        fingerprint = digest(fingerprint, head.column, head.threshold)
     name = short_name(config.name_or_path) if config else getattr(inner, "__name__", "")
-    classifier = Classifier(wrapper, head, name or type(inner).__name__, fingerprint)
+    classifier = Classifier(wrapper, head, name or type(inner).__name__, "", "")
+    if outputs.are_logits is None:
+        classifier.guess = Guess(head, torch.cat(list(outputs.rounds)))
     if config and config.num_labels == outputs.width:
         classifier.network = _network(wrapper)
     if isinstance(wrapper, TightBatchWrapper):
         classifier.predict_alone, classifier.screen = wrapper.plainly, wrapper.approximately
         classifier.tabulate = wrapper.tabulate
-    if isinstance(wrapper, EstimatorWrapper) and label is None and label_threshold is None:
-        classifier.own_classes = wrapper.own_classes
+    if label is None and label_threshold is None:
+        classifier.own_classes = getattr(wrapper, "own_classes", None)
+    if outputs.rounds:
+        _learn_from_probes(classifier, outputs)
+    _identify(classifier, outputs)
     return classifier
+
+
+def _learn_from_probes(classifier: Classifier, outputs: _Outputs) -> None:
+    logits = torch.stack([classifier.head.logits(scores) for scores in outputs.rounds], dim=1)
+    votes = [Vote(*map(classifier.draw, own)) for own in logits]
+    for vote in votes:
+        classifier.steadiness.note(vote)
+    classifier.gives_only_labels = bool(logits.softmax(-1).amax(-1).min() > 1 - 1e-11)
+    for text, vote in sorted(zip(outputs.probes, votes, strict=True), key=lambda x: len(x[0])):
+        if isinstance(text, str):
+            classifier.landmarks.setdefault(vote.result.label, text)
+    classifier.check_network(outputs.probes, logits[:, 0].softmax(-1))
+
+
+def _identify(classifier: Classifier, outputs: _Outputs) -> None:
+    fingerprint, head = outputs.fingerprint, classifier.head
+    wrapper: Any = classifier.predict
+    has_weights = isinstance(getattr(wrapper, "model", None), transformers.PreTrainedModel)
+    if not (classifier.steadiness.is_steady or has_weights or isinstance(wrapper, LabelWrapper)):
+        # Scores that vary would give each run another fingerprint, and their usual labels do not.
+        logits = torch.stack([head.logits(scores) for scores in outputs.rounds], dim=1)
+        fingerprint = digest([Vote(*map(classifier.draw, own)).result.label for own in logits])
+    if head.column is not None:
+        fingerprint = digest(fingerprint, head.column, head.threshold)
+    classifier.fingerprint = classifier.checksum = fingerprint
+    if _config(wrapper):
+        forget_products(network := wrapper.model)
+        classifier.checksum = digest(fingerprint, checksum(network), classifier.disowns_network)
+
+
+def _has_other_columns(wrapper: ModelWrapper, config: Any, outputs: _Outputs) -> bool:
+    """Whether a wrapper moves the classes of the model inside it, whose names are then not its."""
+    if not config or not outputs.rounds or isinstance(wrapper, PipelineWrapper | LabelWrapper):
+        return False
+    if outputs.width != config.num_labels or outputs.width == 1:
+        return False
+    if (network := _network(wrapper)) is None:
+        return False
+    # Centred, so that a wrapper's temperature or prior moves no class.
+    inside, outside = (
+        scores - scores.mean(0) - scores.mean(1, keepdim=True) + scores.mean()
+        for scores in (network.logits(outputs.probes), outputs.rounds[0])
+    )
+    classes, columns = linear_sum_assignment((inside.T @ outside).numpy(), maximize=True)
+    return bool((classes != columns).any())
 
 
 def _config(wrapper: ModelWrapper) -> Any:
@@ -119,43 +177,39 @@ def _read(
     if isinstance(wrapper, TightBatchWrapper):
         sigmoid, width = _is_sigmoid(wrapper, config, config.num_labels), config.num_labels
         return wrapper, _Outputs(width, True, sigmoid, weights_fingerprint(wrapper.model))
-    answers = _probe(wrapper)
-    if getattr(wrapper, "method", None) == "predict" and hasattr(wrapper, "classes"):
-        return _read_labels(LabelWrapper(wrapper, [], labels), list(map(str, answers)))
-    if seen := labels_in(answers):
-        return _read_labels(LabelWrapper(wrapper, seen, labels), seen)
-    scores = as_scores(answers, len(_PROBES))
-    width, fingerprint = scores.shape[1], digest(scores.round(decimals=4).tolist())
+    texts, answers = probe(wrapper)
+    picks_a_class = getattr(wrapper, "method", None) == "predict" and hasattr(wrapper, "classes")
+    if picks_a_class or labels_in(answers[0]):
+        return _read_labels(wrapper, labels, texts, answers)
+    rounds = [as_scores(each, len(texts)) for each in answers]
+    width, fingerprint = rounds[0].shape[1], digest(rounds[0].round(decimals=4).tolist())
     sigmoid = _is_sigmoid(wrapper, config, width)
     if isinstance(getattr(wrapper, "model", None), transformers.PreTrainedModel):
         weights = weights_fingerprint(wrapper.model)
         is_zero_shot = isinstance(wrapper, ZeroShotWrapper)  # its labels and template count too
         fingerprint = digest(weights, fingerprint) if is_zero_shot else weights
-    if isinstance(wrapper, PipelineWrapper):
-        return wrapper, _Outputs(width, activation_of(wrapper) == "none", sigmoid, fingerprint)
-    sigmoid = sigmoid or one_label or getattr(wrapper, "multi_label", False) is True
-    return wrapper, _Outputs(width, _are_logits(wrapper, scores, sigmoid), sigmoid, fingerprint)
+    if isinstance(wrapper, PredictorWrapper):
+        # Its `predict` may want more arguments, or not be written; its scores then stand alone.
+        with contextlib.suppress(TypeError, NotImplementedError):
+            retried(lambda: wrapper.learn_names(texts, rounds[0], labels))
+    if not isinstance(wrapper, PipelineWrapper):
+        sigmoid = sigmoid or one_label or getattr(wrapper, "multi_label", False) is True
+    return wrapper, _Outputs(width, _are_logits(wrapper), sigmoid, fingerprint, texts, rounds)
 
 
-def _read_labels(wrapper: LabelWrapper, seen: list[Any]) -> tuple[ModelWrapper, _Outputs]:
+def _read_labels(
+    given: ModelWrapper, labels: list[str] | None, texts: list[ModelInput], answers: list[Any]
+) -> tuple[ModelWrapper, _Outputs]:
     warn_once("The model gives labels and no scores, so every probability is reported as 1.")
+    seen = usual_labels([labels_in(each) or list(each) for each in answers])
+    wrapper = LabelWrapper(given, seen, labels)
+    if isinstance(given, EstimatorWrapper):
+        seen = list(map(str, seen))
     # Cached editors know a model that answers 0 or 1 as one with a single sigmoid output.
     as_sigmoid = wrapper.is_binary and digest(digest([[float(each)] for each in seen]), 0, 0.5)
     fingerprint = as_sigmoid or digest(seen, wrapper.label_names)
-    return wrapper, _Outputs(len(wrapper.label_names), False, False, fingerprint)
-
-
-def _probe(wrapper: ModelWrapper) -> Any:
-    """The model's answers for a few fixed texts or, if it takes only pairs, pairs of them."""
-    try:
-        return retried(lambda: answers_of(wrapper, list(_PROBES)))
-    except InputError:
-        raise
-    except Exception as error:  # the user's own code
-        try:
-            return answers_of(wrapper, list(zip(_PROBES, reversed(_PROBES), strict=True)))
-        except Exception:
-            raise InputError(f"The model failed on a list of texts: {first_line(error)}") from error
+    rounds = [as_scores(wrapper.scores(each), len(texts)) for each in answers]
+    return wrapper, _Outputs(len(wrapper.label_names), False, False, fingerprint, texts, rounds)
 
 
 def _is_sigmoid(wrapper: ModelWrapper, config: Any, width: int) -> bool:
@@ -172,23 +226,19 @@ def _is_sigmoid(wrapper: ModelWrapper, config: Any, width: int) -> bool:
     return problem == "multi_label_classification"
 
 
-def _are_logits(wrapper: ModelWrapper, scores: torch.Tensor, sigmoid: bool) -> bool:
+def _are_logits(wrapper: ModelWrapper) -> bool | None:
+    if isinstance(wrapper, PipelineWrapper):
+        return activation_of(wrapper) == "none"
+    if isinstance(wrapper, CrossEncoderWrapper):
+        return wrapper.gives_logits
     by_margin = isinstance(wrapper, QueryWrapper) and wrapper.method == "decision_function"
-    if by_margin or scores.min() < 0 or scores.max() > 1:
-        return True
-    if sigmoid or scores.shape[1] == 1 or (scores.sum(1) - 1).abs().max() < 0.02:
-        return False
-    warn_once(
-        "The model's scores lie between 0 and 1 but do not add up to 1, and are read as logits. "
-        "If it is multi-label, set `label` to the one to flip."
-    )
-    return True
+    return True if by_margin else None
 
 
 def _label_names(wrapper: ModelWrapper, config: Any, outputs: int) -> Sequence[Any]:
     inner = getattr(wrapper, "model", None)
     stated = [name for _, name in sorted(config.id2label.items())] if config else None
-    for names in (getattr(wrapper, "label_names", None), getattr(inner, "classes_", None), stated):
+    for names in (getattr(wrapper, "label_names", None), stated_names(inner), stated):
         if names is not None and len(names) in (outputs, max(outputs, 2)):
             return list(names)
     return [f"LABEL_{index}" for index in range(max(outputs, 2))]

@@ -8,7 +8,7 @@ from textattack_relitc.host.signature import _versions
 
 def model_signature(classifier: Classifier, **more: Any) -> str:
     parts = {
-        "model": f"{classifier.name}@{classifier.fingerprint}",
+        "model": classifier.identity,
         "labels": ",".join(classifier.labels),
     }
     return "|".join([_versions(), *(f"{key}:{value}" for key, value in (parts | more).items())])

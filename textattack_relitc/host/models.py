@@ -10,9 +10,11 @@ from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.adapters import without_adapter
 from textattack_relitc.core.models.checkpoint import Checkpoint
 from textattack_relitc.core.models.pretrained import load_pretrained
+from textattack_relitc.host.cross_encoders import CrossEncoderWrapper, is_cross_encoder
 from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.estimators import EstimatorWrapper, is_estimator
 from textattack_relitc.host.pipelines import wrap_pipeline
+from textattack_relitc.host.predictors import FewShotWrapper, PredictorWrapper, is_few_shot
 from textattack_relitc.host.wrappers import QueryWrapper, TightBatchWrapper
 
 
@@ -31,4 +33,11 @@ def as_wrapper(model: Any) -> ModelWrapper:
         raise InputError("A transformers model needs its tokenizer: pass a pipeline, or its name.")
     if isinstance(model, ModelWrapper):
         return model
-    return EstimatorWrapper(model) if is_estimator(model) else QueryWrapper(model)
+    if is_cross_encoder(model):
+        return CrossEncoderWrapper(model)
+    if is_few_shot(model):
+        return FewShotWrapper(model)
+    if is_estimator(model):
+        return EstimatorWrapper(model)
+    has_scores = hasattr(model, "predict_proba") or hasattr(model, "decision_function")
+    return (PredictorWrapper if has_scores and hasattr(model, "predict") else QueryWrapper)(model)

@@ -7,6 +7,7 @@ from textattack.models.wrappers import ModelWrapper
 
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.pretrained import input_device
+from textattack_relitc.host.cross_encoders import CrossEncoderWrapper
 from textattack_relitc.host.wrappers import TightBatchWrapper
 
 _LENGTH_SETTINGS = {"truncation", "max_length", "padding"}
@@ -32,6 +33,8 @@ def wrap_pipeline(pipeline: Any) -> ModelWrapper:
 
 def activation_of(wrapper: ModelWrapper) -> str | None:
     """What the wrapper's pipeline was told to apply: sigmoid, softmax or none."""
+    if isinstance(wrapper, CrossEncoderWrapper):
+        return wrapper.activation
     settings = getattr(getattr(wrapper, "pipeline", None), "_postprocess_params", {})
     if isinstance(wrapper, ZeroShotWrapper):
         apart = settings.get("multi_label") or len(wrapper.label_names) == 1

@@ -14,14 +14,20 @@ from textattack.goal_functions import GoalFunction
 from textattack.shared import AttackedText, utils, validators
 
 from textattack_relitc.core.attribution import Scores
-from textattack_relitc.core.errors import BudgetSpent, check_count
+from textattack_relitc.core.attribution.gradients import DISOWNED
+from textattack_relitc.core.errors import BudgetSpent, StartOver, check_count
 from textattack_relitc.core.models.allowance import Allowance
-from textattack_relitc.core.models.classifier import Answer
+from textattack_relitc.core.models.classifier import Answer, has_words
 from textattack_relitc.core.models.head import log_odds
+from textattack_relitc.core.models.steadiness import Draw, Vote
 from textattack_relitc.core.text.display import printable
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.texts import document_of
+
+_SPARE_TEXTS = 8  # a row with fewer left under its cap spends none on checking a steady model
+_CANDIDATE_REPEATS = 2
+_NO_FIRM_LABEL = "the model gives different answers for this text, and none far more often"
 
 
 @dataclass
@@ -73,6 +79,7 @@ class PredictionGoal(GoalFunction):
 
     task: ClassVar[str]
     use_cache: bool
+    num_queries: int
 
     def __init__(
         self,
@@ -96,6 +103,7 @@ class PredictionGoal(GoalFunction):
         self.classifier.allowance = Allowance(self.max_texts_sent, in_row=False)
         self.labels = self.classifier.labels
         self._alone: dict[Document, Answer] = {}
+        self._network = self.classifier.network  # a row can give it up, and the next has it again
         self._first_success: Prediction | None = None  # for a search that the cap cuts short
         # TextAttack checks `.model`, which a wrapper need not have, against its own goals.
         validators.MODELS_BY_GOAL_FUNCTION.setdefault(type(self), [".*"])
@@ -116,7 +124,9 @@ class PredictionGoal(GoalFunction):
             self._call_model_cache: Any = lru.LRU(self._call_model_cache.get_size())
         classifier.batch_size, classifier.one_by_one = self.batch_size, False
         classifier.allowance = Allowance(self.max_texts_sent, self.results_to_confirm)
-        self._alone = {}
+        if self._network is not None:
+            classifier.network, classifier.disowns_network = self._network, False
+        self._alone, self.num_queries = {}, 0
         self.labels = _shown_labels(
             classifier.labels, attacked_text.attack_attrs.get("label_names")
         )
@@ -124,23 +134,48 @@ class PredictionGoal(GoalFunction):
 
     def _start(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
         self.notes, self.initial_attacked_text = Notes(), attacked_text
-        self._first_success = None
-        self.initial_output = self._ask_alone(attacked_text).probabilities
-        self.source = self.classifier.head.decide(self.initial_output)
+        self._first_success, self.ground_truth_output = None, ground_truth_output
+        classifier, answer = self.classifier, self._ask_alone(attacked_text)
+        self.initial_output = answer.probabilities
+        self.source = classifier.head.decide(self.initial_output)
+        self._take_stock()
         try:
-            self.skip_reason = self.original.why_unusable() or self._begin()
+            self.skip_reason = self.original.why_unusable() or (
+                self._begin() if answer.is_firm else _NO_FIRM_LABEL
+            )
         except BudgetSpent:  # the original's explanation alone would pass the cap
-            self.skip_reason = self.classifier.allowance.reason
+            self.skip_reason = classifier.allowance.reason
         initial, search_over = super().init_attack_example(attacked_text, ground_truth_output)
         self._adopt(initial)
         return initial, search_over
 
-    def _restart_one_by_one(self) -> Prediction:
-        """Begin the row again with every text sent alone. What it has spent stays spent."""
-        spent, self.classifier.one_by_one = self.num_queries, True
+    def _take_stock(self) -> None:
+        """Set the row up for the classifier as it is known after its answer for the original."""
+        classifier = self.classifier
+        classifier.check_network([self.original.model_input], self.initial_output[None])
+        classifier.expected = self.source if self.task == "counterfactual" else None
+        if not classifier.steadiness.is_steady:
+            cost = classifier.steadiness.cost
+            classifier.allowance.reserve = cost * self.results_to_confirm
+            classifier.allowance.repeats = (
+                cost if classifier.expected is None else _CANDIDATE_REPEATS
+            )
+        self._assumed = self._known()
+
+    def _known(self) -> tuple[bool, bool]:
+        return self.classifier.head.gives_logits, self.classifier.steadiness.is_steady
+
+    def _check_assumptions(self) -> None:
+        """This row, or another in flight, may have learnt that the model is not as it seemed."""
+        if self._assumed != self._known():
+            raise StartOver("The model is not as it seemed when the row began.")
+
+    def _restart(self) -> Prediction:
+        """Begin the row again. What it has spent stays spent."""
+        spent = self.num_queries
         self.clear_cache()
         initial, _ = self._start(self.initial_attacked_text, self.ground_truth_output)
-        self.num_queries: int = spent
+        self.num_queries = spent
         return initial
 
     def _begin(self) -> str | None:
@@ -164,8 +199,22 @@ class PredictionGoal(GoalFunction):
 
     def _holds_alone(self, result: Prediction) -> bool:
         """Whether a success stands when its text is sent alone. It takes that answer's figures."""
+        searched = result.output
         self._adopt(result)
-        return self._accepts(result)
+        answer = self._ask_alone(result.attacked_text)
+        steadiness = self.classifier.steadiness
+        if result.output != searched and self.classifier.gives_only_labels and steadiness.is_steady:
+            # No padding tips a label, so these are two answers for one text.
+            logits = answer.probabilities.log()
+            steadiness.note(Vote(Draw(logits, searched), Draw(logits, result.output)))
+        return answer.is_firm and self._accepts(result)
+
+    def _rule_out(self, result: Prediction) -> None:
+        """A success that was luck is none when the search meets its text again."""
+        answer, self._first_success = self._ask_alone(result.attacked_text), None
+        if self.use_cache:
+            known = answer.probabilities if answer.is_firm else self.initial_output
+            self._call_model_cache[result.attacked_text] = known
 
     def _accepts(self, result: Prediction) -> bool:
         """Whether the label and the probability of a result are those that the goal asks for."""
@@ -174,7 +223,8 @@ class PredictionGoal(GoalFunction):
     def _ask_alone(self, text: AttackedText) -> Answer:
         document = document_of(text)
         if document not in self._alone:
-            self._alone[document] = self.classifier.alone(document.model_input)
+            twice = not self.classifier.is_local and self.classifier.allowance.covers(_SPARE_TEXTS)
+            self._alone[document] = self.classifier.alone(document.model_input, twice)
         return self._alone[document]
 
     def _adopt(self, result: Prediction) -> None:
@@ -189,7 +239,17 @@ class PredictionGoal(GoalFunction):
         documents = list(map(document_of, attacked_text_list))
         if len(documents) == 1 and documents[0] in self._alone:
             return [self._alone[documents[0]].probabilities]
-        return list(self.classifier.probabilities([each.model_input for each in documents]))
+        classifier, inputs = self.classifier, [each.model_input for each in documents]
+        rows = classifier.probabilities(inputs)
+        if self.task == "explanation" and classifier.network:  # it explains the candidates too
+            classifier.check_network(inputs, rows)
+            if classifier.disowns_network and self.explainer.needs_gradients:
+                raise StartOver(DISOWNED)
+        # An edit that the model refuses to read has changed nothing.
+        return [
+            self.initial_output if classifier.refusals and not has_words(text) else row
+            for text, row in zip(inputs, rows, strict=True)
+        ]
 
     def _process_model_outputs(self, inputs: Any, outputs: Any) -> Any:
         return outputs

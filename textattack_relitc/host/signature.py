@@ -28,7 +28,7 @@ def signature(attack: Attack) -> str:
     classifier = attack.goal_function.classifier
     constraints = attack.pre_transformation_constraints + attack.constraints
     parts = {
-        "model": f"{classifier.name}@{classifier.fingerprint}",
+        "model": classifier.identity,
         "labels": ",".join(classifier.labels),
         "seed": attack.seed,
         "goal": _describe(attack.goal_function),

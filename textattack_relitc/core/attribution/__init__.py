@@ -12,7 +12,7 @@ from textattack_relitc.core.attribution.gradients import (
     network_of,
 )
 from textattack_relitc.core.attribution.integrated import IntegratedGradients
-from textattack_relitc.core.attribution.queries import Lime, Occlusion, Shap
+from textattack_relitc.core.attribution.queries import Lime, Occlusion, Shap, in_place_of_gradients
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_choice
 from textattack_relitc.core.models.classifier import Classifier
@@ -61,6 +61,8 @@ def choose_explainer(
     choice: ExplainerChoice, classifier: Classifier, gradients: IntegratedGradients
 ) -> Explainer:
     """The explainer asked for; with none, `gradients`, or one by queries if there are none."""
+    if classifier.disowns_network and choice in (None, "integrated-gradients"):  # the two defaults
+        return in_place_of_gradients()
     if choice is None and classifier.network is None and classifier.allowance.cap is not None:
         warn_once(f"{classifier.name} gives no gradients, so words are scored by occlusion.")
         return Occlusion()  # an eighth of SHAP's texts

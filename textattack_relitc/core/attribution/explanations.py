@@ -3,9 +3,16 @@
 from collections.abc import Callable, Sequence
 
 from textattack_relitc.core.attribution.base import Explainer, Scores
-from textattack_relitc.core.attribution.gradients import GradientExplainer, Watch, network_of
+from textattack_relitc.core.attribution.gradients import (
+    DISOWNED,
+    GradientExplainer,
+    Watch,
+    network_of,
+)
 from textattack_relitc.core.attribution.integrated import IntegratedGradients, SampledGradients
 from textattack_relitc.core.attribution.quadrature import PathIntegral
+from textattack_relitc.core.attribution.queries import in_place_of_gradients
+from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.text.document import Document
 
@@ -28,6 +35,10 @@ class Explanations:
         of_tokens: bool,
         known: Known,
     ) -> None:
+        if classifier.disowns_network and explainer.needs_gradients:
+            explainer, of_tokens = in_place_of_gradients(), False
+        if known and getattr(explainer, "_stands_in", False):  # what is known is of another kind
+            raise InputError(DISOWNED)
         self.explainer, self.classifier, self.label = explainer, classifier, label
         self.of_tokens, self.known = of_tokens, known
         self._rough = self._rough_explainer(original)

@@ -12,6 +12,7 @@ import torch
 
 from textattack_relitc.core.attribution.base import Explainer, Scores
 from textattack_relitc.core.attribution.quadrature import PathIntegral
+from textattack_relitc.core.attribution.queries import in_place_of_gradients
 from textattack_relitc.core.backends.compute import by_length, evaluating, halving, token_budget
 from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.errors import InputError, check_choice, check_count, check_range
@@ -20,6 +21,10 @@ from textattack_relitc.core.models.head import log_odds
 from textattack_relitc.core.models.network import Encoded, Network
 from textattack_relitc.core.text.document import Document
 
+DISOWNED = (
+    "The wrapper answers otherwise than the model inside it, so gradients would not explain it. "
+    "Use an explainer that needs only queries: occlusion, shap or lime."
+)
 POOLING: dict[str, Callable[[Scores], Any]] = {"mean": np.mean, "max": np.max, "sum": np.sum}
 
 # Is shown a text's integral each time that it has grown, and says whether to stop there.
@@ -27,6 +32,8 @@ Watch = Callable[[PathIntegral], bool]
 
 
 def network_of(classifier: Classifier) -> Network:
+    if classifier.disowns_network:
+        raise InputError(DISOWNED)
     if classifier.network is None:
         raise InputError(
             f"{classifier.name} gives no gradients: that takes a transformers model with a fast "
@@ -86,6 +93,8 @@ class GradientExplainer(Explainer):
     def attribute(
         self, classifier: Classifier, documents: Sequence[Document], labels: Sequence[int]
     ) -> list[Scores]:
+        if classifier.disowns_network:
+            return in_place_of_gradients().attribute(classifier, documents, labels)
         encoded = [network_of(classifier).encode(document) for document in documents]
         return list(map(self.pooled, encoded, self.tokens(classifier, encoded, labels)))
 

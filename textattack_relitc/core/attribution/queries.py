@@ -14,6 +14,7 @@ from captum.attr._core.lime import get_exp_kernel_similarity_function
 
 from textattack_relitc.core.attribution.base import Explainer, Scores
 from textattack_relitc.core.attribution.passages import MOST_WORDS_WHOLE, PASSAGE_WORDS, passages
+from textattack_relitc.core.attribution.tipping import tipping_cost, tipping_scores
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_count
 from textattack_relitc.core.models.classifier import Classifier
@@ -82,12 +83,40 @@ class QueryExplainer(Explainer):
 
 @dataclass(frozen=True)
 class Occlusion(QueryExplainer):
-    """The fall in log-odds when one word is left out."""
+    """The fall in log-odds when one word is left out.
+
+    If a model gives only labels and no single word changes its answer, the score goes to the word
+    with which the label appears, as the text is read from its start and from its end.
+    """
+
+    # In place of gradients, which would explain the model inside a wrapper and not the wrapper.
+    _stands_in: bool = dataclasses.field(default=False, repr=False)
+
+    def _scores(
+        self, classifier: Classifier, document: Document, words: list[int], label: int
+    ) -> Scores:
+        if not classifier.gives_only_labels or len(words) < 2:
+            return super()._scores(classifier, document, words, label)
+        # Each way may take half of what a cap has left, since the search is still to come.
+        allowance, scores = classifier.allowance, np.zeros(len(document.words))
+        if allowance.covers(2 * len(words)):
+            scores = super()._scores(classifier, document, words, label)
+        if not scores.any() and allowance.covers(2 * allowance.repeats * tipping_cost(len(words))):
+            return tipping_scores(classifier, document, words, label)
+        return scores
 
     def solve(self, forward: Forward, present: torch.Tensor) -> torch.Tensor:
         return captum.attr.FeatureAblation(forward).attribute(
             present, perturbations_per_eval=_A_PASS
         )
+
+
+def in_place_of_gradients() -> Occlusion:
+    warn_once(
+        "The wrapper answers otherwise than the model inside it, so gradients would not explain "
+        "it. Words are scored by occlusion."
+    )
+    return Occlusion(_stands_in=True)
 
 
 @dataclass(frozen=True)

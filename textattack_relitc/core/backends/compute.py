@@ -11,12 +11,22 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 
+from textattack_relitc.core.backends.quirks import tamed
 from textattack_relitc.core.environment import digest, warn_once
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _turn = threading.RLock()
+# Only CUDA has an error of its own. Apple's GPUs, each system's allocator and ONNX Runtime say:
+_NO_MEMORY = (
+    "out of memory",
+    "can't allocate memory",
+    "not enough memory",
+    "failed to allocate memory",
+    "bad allocation",
+    "bad_alloc",
+)
 
 
 def default_device() -> torch.device:
@@ -29,11 +39,8 @@ def token_budget(device: torch.device) -> int:
 
 
 def out_of_memory(error: BaseException) -> bool:
-    """Apple's GPUs and the CPU allocator raise a plain RuntimeError."""
-    said = isinstance(error, RuntimeError) and any(
-        words in str(error) for words in ("out of memory", "can't allocate memory")
-    )
-    return said or isinstance(error, torch.OutOfMemoryError)
+    said = any(words in str(error).lower() for words in _NO_MEMORY)
+    return said or isinstance(error, torch.OutOfMemoryError | MemoryError)
 
 
 def halving(run: Callable[[int], Result], size: int) -> Result:
@@ -41,7 +48,7 @@ def halving(run: Callable[[int], Result], size: int) -> Result:
     while True:
         try:
             return run(size)
-        except RuntimeError as error:
+        except Exception as error:
             if size == 1 or not out_of_memory(error):
                 raise
         from accelerate.utils.memory import clear_device_cache
@@ -109,11 +116,13 @@ def modules_of(holder: object, depth: int = 3) -> list[torch.nn.Module]:
 @contextlib.contextmanager
 def evaluating(*models: torch.nn.Module) -> Iterator[None]:
     """Switch dropout off, then leave each module in the mode that it had."""
-    training = [module for model in models for module in model.modules() if module.training]
+    modules = [module for model in models for module in model.modules()]
+    training = [module for module in modules if module.training]
     for module in training:
         module.training = False
     try:
-        yield
+        with tamed(modules):
+            yield
     finally:
         for module in training:
             module.training = True
@@ -126,6 +135,11 @@ def half_precision(device: torch.device) -> contextlib.AbstractContextManager[An
     )
 
 
+def outside_inference_mode() -> contextlib.AbstractContextManager[Any]:
+    inside = torch.is_inference_mode_enabled()
+    return torch.inference_mode(False) if inside else contextlib.nullcontext()
+
+
 @contextlib.contextmanager
 def exclusive() -> Iterator[None]:
     """One thread at a time, and outside any `torch.inference_mode()` of the caller's.
@@ -133,24 +147,26 @@ def exclusive() -> Iterator[None]:
     Seeds, hooks, a model's mode and transformers' loading are all shared by the whole process,
     and a tensor that was made in inference mode can never take part in a gradient.
     """
-    outside = torch.inference_mode(False) if torch.is_inference_mode_enabled() else None
-    with _turn, outside or contextlib.nullcontext():
+    with _turn, outside_inference_mode():
         yield
 
 
 def generator_states() -> tuple[Any, ...]:
     """Of the global random generators, from which TextAttack's transformations and Captum draw."""
-    gpu = torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None
-    return random.getstate(), np.random.get_state(), torch.get_rng_state(), gpu
+    cuda = torch.cuda.get_rng_state_all() if torch.cuda.is_initialized() else None
+    mps = torch.mps.get_rng_state() if torch.backends.mps.is_available() else None
+    return random.getstate(), np.random.get_state(), torch.get_rng_state(), cuda, mps
 
 
 def restore_generators(states: tuple[Any, ...]) -> None:
-    python, numpy, cpu, gpu = states
+    python, numpy, cpu, cuda, mps = states
     random.setstate(python)
     np.random.set_state(numpy)
     torch.set_rng_state(cpu)
-    if gpu is not None:
-        torch.cuda.set_rng_state(gpu)
+    if cuda is not None:
+        torch.cuda.set_rng_state_all(cuda)
+    if mps is not None:
+        torch.mps.set_rng_state(mps)
 
 
 @contextlib.contextmanager
@@ -163,7 +179,9 @@ def seeded(*parts: object) -> Iterator[None]:
         np.random.seed(seed)
         torch.default_generator.manual_seed(seed)
         if torch.cuda.is_initialized():
-            torch.cuda.manual_seed(seed)
+            torch.cuda.manual_seed_all(seed)
+        if torch.backends.mps.is_available():
+            torch.mps.manual_seed(seed)
         try:
             yield
         finally:

@@ -15,13 +15,19 @@ from typing import Any, NamedTuple, TypeVar
 import greenlet
 import torch
 
-from textattack_relitc.core.backends.compute import exclusive, generator_states, restore_generators
+from textattack_relitc.core.backends.compute import (
+    exclusive,
+    generator_states,
+    outside_inference_mode,
+    restore_generators,
+)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _AHEAD = 4  # times the rows in flight may have been started since the one that is due
-_scheduler: ContextVar[greenlet.greenlet | None] = ContextVar("scheduler", default=None)
+# In a row: the greenlet to give way to, and the thread's modes when the row began.
+_scheduler: ContextVar[tuple[greenlet.greenlet, Any] | None] = ContextVar("scheduler", default=None)
 
 
 class _Call(NamedTuple):
@@ -30,8 +36,16 @@ class _Call(NamedTuple):
     items: Sequence[Any]
 
 
+def _modes() -> tuple[Any, ...]:
+    """What PyTorch keeps for the whole thread, and a row's code can change for a while."""
+    casts = map(torch.is_autocast_enabled, ("cpu", "cuda", "mps"))
+    return (*casts, torch.get_default_dtype(), torch.get_default_device())
+
+
 def in_flight() -> bool:
-    return _scheduler.get() is not None
+    """Whether `shared` would give way. A row does not where the others would get its modes."""
+    scheduler = _scheduler.get()
+    return scheduler is not None and scheduler[1] == _modes()
 
 
 def shared(
@@ -45,9 +59,10 @@ def shared(
     `run` must use nothing that belongs to one row. If it fails for them all, each row makes its own
     call, by `apart` if there is one, so that only the row at fault ends in error.
     """
-    if (scheduler := _scheduler.get()) is None or not items:
+    if (scheduler := _scheduler.get()) is None or not items or not in_flight():
         return list(run(list(items)))
-    results = scheduler.switch(_Call(key, run, items))
+    with outside_inference_mode():
+        results = scheduler[0].switch(_Call(key, run, items))
     return list((apart or run)(list(items))) if results is None else results
 
 
@@ -82,7 +97,7 @@ class _Row:
     def abandon(self, owners: Sequence[object]) -> None:
         outer, generators = list(map(vars, owners)), generator_states()
         _give(owners, self.attributes)
-        with torch.set_grad_enabled(self.gradients):
+        with exclusive(), torch.set_grad_enabled(self.gradients):
             self.task.throw()
         _give(owners, outer)
         restore_generators(generators)
@@ -103,7 +118,7 @@ def fly(
     """
 
     def begin(start: tuple[greenlet.greenlet, Item]) -> Result:
-        _scheduler.set(start[0])
+        _scheduler.set((start[0], _modes()))
         return job(start[1])
 
     rows: list[_Row] = []

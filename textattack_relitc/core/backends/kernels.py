@@ -17,12 +17,13 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils.weak import WeakIdKeyDictionary
 
+from textattack_relitc.core.backends.weights import stamp
 from textattack_relitc.core.environment import switched_on
 
 PLAIN_SWITCH = "TEXTATTACK_RELITC_PLAIN_KERNELS"
 # AVX2 adds two products in 16 bits, which hold 2 * 255 * 63 and no more.
 _INPUT_LEVELS, _WEIGHT_LEVELS = 255, 63
-_prepared = WeakIdKeyDictionary()  # from a weight to its version and the products made of it
+_prepared = WeakIdKeyDictionary()  # from a weight to its stamp and the products made of it
 
 # Takes inputs and a bias to a linear layer's output. A kernel makes one of a weight.
 Product = Callable[[torch.Tensor, torch.Tensor | None], torch.Tensor]
@@ -102,13 +103,19 @@ def int8(weight: torch.Tensor) -> Product:
 
 def _product(kernel: Kernel, weight: torch.Tensor, backwards: bool) -> Product:
     """Made once, and again if the weight has changed."""
-    version = (weight.data_ptr(), weight._version)
+    version = stamp(weight)
     if _prepared.get(weight, (None,))[0] != version:
         _prepared[weight] = version, {}
     products = _prepared[weight][1]
     if (kernel, backwards) not in products:
         products[kernel, backwards] = kernel(weight.detach().t() if backwards else weight.detach())
     return products[kernel, backwards]
+
+
+def forget_products(model: torch.nn.Module) -> None:
+    """A stamp misses a change to a few values, so each job prepares a user's weights anew."""
+    for weight in model.parameters():
+        _prepared.pop(weight, None)
 
 
 class _Linear(torch.autograd.Function):

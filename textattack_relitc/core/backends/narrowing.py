@@ -7,6 +7,8 @@ from typing import Any
 
 import torch
 
+from textattack_relitc.core.backends.quirks import unpads
+
 
 def _last_to_mix_tokens(model: Any) -> torch.nn.Module | None:
     """The module that ends the last attention, in the families whose layers we know."""
@@ -39,6 +41,8 @@ def logits_at(
     model: Any, ids: torch.Tensor, attention: torch.Tensor, at: torch.Tensor
 ) -> torch.Tensor:
     """A masked LM's (positions, vocabulary) logits, where the (rows, tokens) mask `at` is set."""
+    if unpads(model):
+        return model(input_ids=ids, attention_mask=attention).logits[at]
     with _narrowing(_last_to_mix_tokens(model) or model.base_model, lambda x: x[at][None]):
         return model(input_ids=ids, attention_mask=attention).logits[0]
 

@@ -76,8 +76,13 @@ class _Traced(torch.nn.Module):
             return self.run(*inputs)
 
 
+def weights_file(graph: Path) -> Path:
+    """Where a graph of more than 2 GB, which one file cannot hold, has its weights."""
+    return graph.with_suffix(".weights")
+
+
 def export(run: Pass, path: Path) -> None:
-    """Trace `run` into the file. It takes `EMBEDDINGS` besides the pass's own inputs."""
+    """Trace `run` into a file in an empty folder. It takes `EMBEDDINGS` besides its own inputs."""
     inputs = run.probe([7, 5])
     inputs = {EMBEDDINGS: run.model.get_input_embeddings()(inputs["input_ids"]), **inputs}
     with warnings.catch_warnings():
@@ -93,4 +98,15 @@ def export(run: Pass, path: Path) -> None:
             training=torch.onnx.TrainingMode.PRESERVE,
             do_constant_folding=False,
             dynamo=False,
+        )
+    # PyTorch writes such weights beside the graph, under names that every model of a family has.
+    if any(file != path for file in path.parent.iterdir()):
+        import onnx
+
+        onnx.save(
+            onnx.load(path),
+            path,
+            save_as_external_data=True,
+            location=weights_file(path).name,
+            convert_attribute=True,
         )

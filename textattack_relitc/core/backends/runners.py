@@ -1,6 +1,7 @@
 """The backends that run a pass: PyTorch anywhere, or ONNX Runtime with 8-bit weights on a CPU."""
 
 import importlib.metadata
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,11 +11,12 @@ import torch
 
 from textattack_relitc.core.backends.compute import evaluating, half_precision
 from textattack_relitc.core.backends.kernels import PLAIN_SWITCH, fast_linear
-from textattack_relitc.core.backends.onnx_export import EMBEDDINGS, export
+from textattack_relitc.core.backends.onnx_export import EMBEDDINGS, export, weights_file
 from textattack_relitc.core.backends.passes import Inputs, Pass
+from textattack_relitc.core.backends.weights import checksum, stamps
 from textattack_relitc.core.environment import VERSION, cache_folder, digest, log, switched_on
 from textattack_relitc.core.errors import first_line
-from textattack_relitc.core.models.pretrained import input_device, short_name, weights_fingerprint
+from textattack_relitc.core.models.pretrained import input_device, short_name
 
 LEAST_PARAMETERS = 5_000_000  # a smaller model would never win back the time of its export
 _MOST_ERROR = 0.35  # of an export's logits, relative to their size
@@ -33,9 +35,15 @@ class TorchBackend:
 
     def __call__(self, inputs: Inputs) -> torch.Tensor:
         device = input_device(self.run)
-        precision = half_precision(device) if self.rough else fast_linear(device)
-        with torch.no_grad(), evaluating(self.run), precision:
-            return self.run(**{name: own.to(device) for name, own in inputs.items()}).float()
+        inputs = {name: own.to(device) for name, own in inputs.items()}
+        with torch.no_grad(), evaluating(self.run):
+            if self.rough:
+                with half_precision(device):
+                    logits = self.run(**inputs).float()
+                if logits.isfinite().all():  # half precision ends at 65,504
+                    return logits
+            with fast_linear(device):
+                return self.run(**inputs).float()
 
 
 class OnnxBackend:
@@ -67,7 +75,7 @@ class ApproximateBackend:
         self.run, self._torch = run, TorchBackend(run, rough=True)
         self._on_cpu: Backend | None = None
         self._path: Path | None = None
-        self._weights: list[tuple[int, int]] = []
+        self._weights: tuple[Any, ...] = ()
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Pass]]:
         return ApproximateBackend, (self.run,)  # another process opens its own session
@@ -83,15 +91,11 @@ class ApproximateBackend:
         if switched_on(PLAIN_SWITCH) or input_device(self.run).type != "cpu":
             return self._torch
         if self._on_cpu is None:
-            self._weights, self._on_cpu = self._versions(), self._exported() or self._torch
-        elif self._on_cpu is not self._torch and self._weights != self._versions():
+            self._weights, self._on_cpu = stamps(self.run.model), self._exported() or self._torch
+        elif self._on_cpu is not self._torch and self._weights != stamps(self.run.model):
             self._stay("its weights have changed since it was exported")
             self._on_cpu = self._torch
         return self._on_cpu
-
-    def _versions(self) -> list[tuple[int, int]]:
-        own = self.run.parameters()
-        return [(id(weights), 0 if weights.is_inference() else weights._version) for weights in own]
 
     @property
     def _name(self) -> str:
@@ -107,7 +111,7 @@ class ApproximateBackend:
         libraries = list(map(importlib.metadata.version, ("torch", "transformers")))
         kinds = [type(part).__qualname__ for part in self.run.modules()]
         settings = model.config.to_json_string()
-        name = digest(weights_fingerprint(model), settings, kinds, VERSION, libraries)
+        name = digest(checksum(model), settings, kinds, VERSION, libraries)
         self._path = path = exports_folder() / f"{name}.onnx"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -124,18 +128,18 @@ class ApproximateBackend:
             except Exception as damage:  # ONNX Runtime's errors share no other base
                 log.warning("Replacing a cached ONNX graph: %s", first_line(damage))
         log.info("Exporting %s to ONNX, once.", self._name)
-        staged = path.with_suffix(".part")
-        try:
+        with tempfile.TemporaryDirectory(prefix=".exporting-", dir=path.parent) as scratch:
+            staged = Path(scratch, path.name)
             with torch.no_grad(), evaluating(self.run):
                 export(self.run, staged)
-            backend, probe = OnnxBackend(self.run, staged), self.run.probe([4, 12, 9])
-            expected = self._torch(probe)
-            if not (backend(probe) - expected).norm() <= _MOST_ERROR * expected.norm():
+            probe = self.run.probe([4, 12, 9])
+            found, expected = OnnxBackend(self.run, staged)(probe), self._torch(probe)
+            if not (found - expected).norm() <= _MOST_ERROR * expected.norm():
                 raise ValueError("its ONNX graph gives other logits")
+            if (weights := weights_file(staged)).exists():
+                weights.replace(weights_file(path))
             staged.replace(path)
-            return backend
-        finally:
-            staged.unlink(missing_ok=True)
+        return OnnxBackend(self.run, path)
 
 
 def exports_folder() -> Path:

@@ -15,7 +15,9 @@ def is_adapter(name: str, revision: str | None) -> bool:
     return find_adapter_config_file(name, revision=revision) is not None
 
 
-def load_adapter(name: str, revision: str | None, trust: bool) -> tuple[Any, Any, set[str]]:
+def load_adapter(
+    name: str, revision: str | None, trust: bool, **options: Any
+) -> tuple[Any, Any, set[str]]:
     """The adapted model, its tokenizer, and the weights that neither base nor adapter has."""
     if importlib.util.find_spec("peft") is None:
         raise ImportError("it is a PEFT adapter, which needs `pip install peft`")
@@ -42,7 +44,7 @@ def load_adapter(name: str, revision: str | None, trust: bool) -> tuple[Any, Any
         if _HEAD.search(key) and len(value) != config.num_labels:
             config.num_labels = len(value)
     model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
-        **base, config=config, output_loading_info=True, ignore_mismatched_sizes=True
+        **base, config=config, output_loading_info=True, ignore_mismatched_sizes=True, **options
     )
     model = peft.PeftModel.from_pretrained(model, name, revision=revision)
     model.config.name_or_path = name

@@ -19,6 +19,7 @@ class Allowance:
     in_row: bool = True  # what is asked before the first row, as `--resume` does, is not capped
     sent: int = 0
     ran_out: bool = False
+    repeats: int = 1  # how often a candidate is sent on average, if the model answers at random
 
     def covers(self, texts: int) -> bool:
         if self.cap is None or not self.in_row:
@@ -28,7 +29,8 @@ class Allowance:
     def covered(self, texts: list[Text]) -> list[Text]:
         """As many of `texts` as can still be sent. Raises `BudgetSpent` if that is none."""
         self.require(min(1, len(texts)))
-        return [text for count, text in enumerate(texts, 1) if self.covers(count)]
+        counted = enumerate(texts)
+        return [text for before, text in counted if self.covers(before * self.repeats + 1)]
 
     def require(self, texts: int) -> None:
         if not self.covers(texts):

@@ -1,8 +1,9 @@
 """The classifier under study, as the algorithms see it."""
 
 import functools
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,17 +12,21 @@ import torch
 
 from textattack_relitc.core.backends.compute import evaluating, in_batches, modules_of
 from textattack_relitc.core.backends.flight import in_flight, shared
+from textattack_relitc.core.backends.rate_limits import is_rate_limit
 from textattack_relitc.core.backends.retries import retried
-from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.environment import warn_once
+from textattack_relitc.core.errors import BudgetSpent, InputError, first_line
 from textattack_relitc.core.models.allowance import Allowance
+from textattack_relitc.core.models.guess import Guess
 from textattack_relitc.core.models.head import Head
 from textattack_relitc.core.models.network import Network
+from textattack_relitc.core.models.steadiness import Draw, Steadiness, Vote
 from textattack_relitc.core.text.document import Document, ModelInput
 
 Predict = Callable[[list[ModelInput]], Any]
 
-_LEAD = 0.05  # in logits, of the class that a model's own rule picks over the one that scores best
-_TIE = 1e-6
+_LEAST_GAP = 0.06  # in log-probability
+_LETTER = re.compile(r"\w")
 
 
 def answers_of(predict: Predict, inputs: list[ModelInput]) -> Any:
@@ -47,20 +52,29 @@ def as_scores(scores: Any, rows: int) -> torch.Tensor:
     return scores.detach().cpu().double().reshape(rows, -1)
 
 
+def has_words(text: ModelInput) -> bool:
+    return all(map(_LETTER.search, [text] if isinstance(text, str) else text))
+
+
 def _together(predict: Predict, size: int, inputs: list[ModelInput]) -> list[torch.Tensor]:
     """The scores for several rows' texts, with those of like length in one batch."""
+
+    def send(batch: list[ModelInput]) -> torch.Tensor:
+        # Any other failure is for each row to meet by itself, and within its own cap.
+        return as_scores(retried(lambda: answers_of(predict, batch), lambda _: False), len(batch))
+
     order = sorted(inputs, key=lambda text: len(str(text)))
-    rows = in_batches(lambda batch: as_scores(answers_of(predict, batch), len(batch)), order, size)
-    known = dict(zip(order, rows, strict=True))
+    known = dict(zip(order, in_batches(send, order, size), strict=True))
     return [known[text] for text in inputs]
 
 
 class Answer(NamedTuple):
     """What the model says of one text that is sent alone."""
 
-    probabilities: torch.Tensor  # those that a search sees
-    probability: float  # the model's own, for the class that it picks
+    probabilities: torch.Tensor
+    probability: float  # of the class that it picks
     unlisted_label: str | None  # a label that the model had not shown when it was set up
+    is_firm: bool = True  # not if the model gives this text one label about as often as another
 
 
 @dataclass(eq=False)
@@ -74,7 +88,8 @@ class Classifier:
     predict: Predict  # every prediction goes through it
     head: Head
     name: str
-    fingerprint: str
+    fingerprint: str  # the same in every release, and for models that differ very little
+    checksum: str  # differs with any weight or adapter
     network: Network | None = None  # only if gradients can be had
     batch_size: int = 32
     calls: Counter[str] = field(default_factory=Counter)  # texts run outside the goal function
@@ -85,11 +100,29 @@ class Classifier:
     one_by_one: bool = False  # every text is sent alone
     screen: Predict | None = None  # in lower precision, where the model can be had so
     tabulate: Callable[[list[str]], None] | None = None  # keeps what `screen` says of words
+    guess: Guess | None = None  # where nothing says whether the scores are logits
+    steadiness: Steadiness = field(default_factory=Steadiness)
+    expected: int | None = None  # in a row that looks for a flip, the class that is no news
+    # If the model gives only labels: for each class that it has shown, a short text of that class.
+    landmarks: dict[int, str] = field(default_factory=dict)
+    gives_only_labels: bool = False
+    disowns_network: bool = False  # the wrapper answers otherwise than the model inside it
+    refusals: set[type] = field(default_factory=set)  # what it raises for a text without words
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The names of the classes, in the order of the columns."""
         return self.head.labels
+
+    @property
+    def identity(self) -> str:
+        """How a signature names the model."""
+        return "@".join([self.name, *dict.fromkeys([self.checksum, self.fingerprint])])
+
+    @property
+    def is_local(self) -> bool:
+        """Whether we run the network ourselves, so that it has no outage and no mood."""
+        return self.predict_alone is not None
 
     def logits(self, inputs: Sequence[ModelInput], approximate: bool = False) -> torch.Tensor:
         """Ask the model. If the texts would pass the row's cap, none is sent and the row ends.
@@ -104,19 +137,15 @@ class Classifier:
         if not inputs:
             return torch.zeros(0, len(self.labels))
         self.allowance.require(len(inputs))
-        other = self.predict_alone if self.one_by_one else approximate and self.screen
-        predict = other or self.predict
-        size = 1 if self.one_by_one else self.batch_size
+        logits = self._logits(inputs, approximate)
+        if approximate or self.steadiness.is_steady:
+            return logits
 
-        def apart(texts: list[ModelInput]) -> list[torch.Tensor]:
-            return in_batches(lambda batch: self._send(predict, batch), texts, size)
+        def again(numbers: list[int]) -> list[Draw]:
+            return list(map(self.draw, self._logits([inputs[number] for number in numbers])))
 
-        if in_flight() and not self.one_by_one:
-            self.allowance.spend(len(inputs))
-            rows = shared(predict, functools.partial(_together, predict, size), inputs, apart)
-        else:
-            rows = apart(list(inputs))
-        return self._decided(self.head.logits(torch.stack(rows)), inputs)
+        votes = [Vote(self.draw(row)) for row in logits]
+        return torch.stack([d.logits for d in self.steadiness.settle(votes, again, self.expected)])
 
     def probabilities(self, inputs: Sequence[ModelInput]) -> torch.Tensor:
         """The (texts, classes) probabilities.
@@ -124,7 +153,7 @@ class Classifier:
         Args:
             inputs: Strings, or for pairs, tuples of two.
         """
-        return self.logits(inputs).softmax(-1)
+        return self._by_own_rule(self.logits(inputs).softmax(-1), inputs)
 
     def decide(self, inputs: Sequence[ModelInput]) -> list[int]:
         """The index of each text's class.
@@ -134,13 +163,43 @@ class Classifier:
         """
         return [self.head.decide(row) for row in self.probabilities(inputs)]
 
-    def alone(self, text: ModelInput) -> Answer:
-        """The answer that a record may report: no padding, no batch and no fast kernel."""
+    def alone(self, text: ModelInput, twice: bool = False) -> Answer:
+        """The answer that a record may report: no padding, no batch and no fast kernel.
+
+        `twice` checks that a model which has been steady so far is so for this text.
+        """
+
+        def ask() -> Draw:
+            [logits] = self._read(self._send(self.predict_alone or self.predict, [text]))
+            return self.draw(logits, getattr(self.predict, "unlisted_label", None))
+
+        steadiness = self.steadiness
         with self.allowance.with_reserve():
-            logits = self.head.logits(self._send(self.predict_alone or self.predict, [text]))
-        probabilities = self._decided(logits, [text])[0].softmax(0)
-        own = float(logits[0].softmax(0)[self.head.decide(probabilities)])
-        return Answer(probabilities, own, getattr(self.predict, "unlisted_label", None))
+            vote = Vote(ask())
+            if twice and steadiness.is_steady:
+                vote.draws.append(ask())
+                steadiness.note(vote)
+            answer = vote.draws[0]
+            if not steadiness.is_steady:
+                [answer] = steadiness.settle([vote], lambda _: [ask()])
+        [probabilities] = self._by_own_rule(answer.logits[None].softmax(1), [text])
+        own = float(probabilities[self.head.decide(probabilities)])
+        is_firm = steadiness.is_steady or vote.is_firm
+        return Answer(probabilities, own, answer.unlisted_label, is_firm)
+
+    def draw(self, logits: torch.Tensor, unlisted_label: str | None = None) -> Draw:
+        return Draw(logits, self.head.decide(logits.softmax(0)), unlisted_label)
+
+    def check_network(self, inputs: Sequence[ModelInput], probabilities: torch.Tensor) -> None:
+        """Give up gradients if the network's answers are not these, which are the wrapper's."""
+        if self.network is None or self.is_local:
+            return
+        inside = self.head.of_network().logits(self.network.logits(inputs)).softmax(1)
+        # A wrapper's probabilities may be rounded, and its logits are from another batch.
+        floor = 1e-9 if self.head.gives_logits else 1e-3
+        gap = (inside.clamp_min(floor).log() - probabilities.clamp_min(floor).log()).abs().max()
+        if gap > max(_LEAST_GAP, 32 * torch.finfo(self.network.model.dtype).eps):
+            self.network, self.disowns_network = None, True
 
     def words_read(self, document: Document) -> list[int]:
         """The words that are not cut off by the model's length limit."""
@@ -148,19 +207,70 @@ class Classifier:
             return list(range(len(document.words)))
         return [index for index, own in enumerate(self.network.encode(document).words) if own]
 
-    def _send(self, predict: Predict, batch: list[ModelInput]) -> torch.Tensor:
+    def _logits(self, inputs: Sequence[ModelInput], approximate: bool = False) -> torch.Tensor:
+        """One answer for each text."""
+        other = self.predict_alone if self.one_by_one else approximate and self.screen
+        predict = other or self.predict
+        size = 1 if self.one_by_one else self.batch_size
+
+        def apart(texts: list[ModelInput]) -> list[torch.Tensor]:
+            return in_batches(lambda batch: self._send(predict, batch), texts, size)
+
+        worded = list(filter(has_words, inputs))
+        if in_flight() and not self.one_by_one:
+            self.allowance.spend(len(worded))
+            scores = shared(predict, functools.partial(_together, predict, size), worded, apart)
+        else:
+            scores = apart(worded)
+        rows = iter(self._read(torch.stack(scores)) if scores else ())
+        return torch.stack(
+            [next(rows) if has_words(text) else self._of_wordless(predict, text) for text in inputs]
+        )
+
+    def _of_wordless(self, predict: Predict, text: ModelInput) -> torch.Tensor:
+        """Explainers leave every word out. If a model refuses that, it speaks for no class."""
+        try:
+            return self.head.logits(self._send(predict, [text], self.refusals))[0]
+        except Exception as error:  # the user's own code
+            if isinstance(error, BudgetSpent) or is_rate_limit(error):
+                raise
+            self.refusals.add(type(error))
+            warn_once(
+                f"The model refuses a text without words ({first_line(error)}). Where words are "
+                "left out to score them, such a text counts as even odds."
+            )
+            return torch.zeros(len(self.labels), dtype=torch.double)
+
+    def _send(
+        self, predict: Predict, batch: list[ModelInput], lasting: Collection[type] = ()
+    ) -> torch.Tensor:
         def attempt() -> Any:
             self.allowance.spend(len(batch))
-            return answers_of(predict, batch)
+            try:
+                return answers_of(predict, batch)
+            except Exception as error:
+                if is_rate_limit(error):  # the service has read none of these texts
+                    self.allowance.sent -= len(batch)
+                raise
 
-        is_local = self.predict_alone is not None
-        answers = retried(attempt, lambda: not is_local and self.allowance.covers(len(batch)))
-        return as_scores(answers, len(batch))
+        def is_worth_it(error: BaseException) -> bool:
+            return not (self.is_local or type(error) in lasting) and self.allowance.covers(
+                len(batch)
+            )
 
-    def _decided(self, logits: torch.Tensor, inputs: Sequence[ModelInput]) -> torch.Tensor:
-        """The logits with the model's own choice on top, where its scores point elsewhere."""
-        if self.own_classes is None:
-            return logits
-        chosen = torch.tensor(self.own_classes(list(inputs)))[:, None]
-        own, rival = logits.gather(1, chosen), logits.scatter(1, chosen, -torch.inf).amax(1, True)
-        return logits.scatter(1, chosen, torch.where(own > rival + _TIE, own, rival + _LEAD))
+        return as_scores(retried(attempt, is_worth_it), len(batch))
+
+    def _read(self, scores: torch.Tensor) -> torch.Tensor:
+        if self.guess:
+            self.guess.check(scores)
+        return self.head.logits(scores)
+
+    def _by_own_rule(self, rows: torch.Tensor, inputs: Sequence[ModelInput]) -> torch.Tensor:
+        """The probabilities, for each of which `head.decide` gives the model's own choice."""
+        numbers = [n for n, text in enumerate(inputs) if not self.refusals or has_words(text)]
+        if (rule := self.own_classes) and numbers:
+            texts = [inputs[number] for number in numbers]
+            chosen = in_batches(lambda batch: retried(lambda: rule(batch)), texts, self.batch_size)
+            for number, label in zip(numbers, chosen, strict=True):
+                rows[number] = self.head.overrule(rows[number], label)
+        return rows

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from textattack_relitc.core.backends.weights import weights_fingerprint
 from textattack_relitc.core.environment import cache_folder, log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.classifier import Classifier
@@ -15,7 +16,6 @@ from textattack_relitc.core.models.editor import Editor, control_code
 from textattack_relitc.core.models.pretrained import (
     load_pretrained,
     short_name,
-    weights_fingerprint,
 )
 
 CARD = "relitc_editor.json"
@@ -37,6 +37,7 @@ class Card:
     classifier_fingerprint: str
     fitted_at: float
     training: dict[str, Any]
+    classifier_checksum: str | None = None  # earlier releases stored none
 
 
 def read_card(path: Path) -> Card:
@@ -44,7 +45,7 @@ def read_card(path: Path) -> Card:
         stored = json.loads(path.read_text(encoding="utf-8"))
         version = stored["format"]
         if version == FORMAT:
-            return Card(**{key: stored[key] for key in Card.__dataclass_fields__})
+            return Card(**{key: stored[key] for key in Card.__dataclass_fields__ if key in stored})
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged ({error!r}). Fit the editor again.") from error
     raise InputError(f"{path} has format {version!r}; this release reads {FORMAT}. Upgrade it.")
@@ -78,7 +79,13 @@ def cached_editors(classifier: Classifier) -> Path:
 def _cached_cards(classifier: Classifier) -> dict[Path, Card]:
     """By folder, the newest first."""
     cards = {path.parent: read_card(path) for path in cached_editors(classifier).glob(f"*/{CARD}")}
-    return dict(sorted(cards.items(), key=lambda item: -item[1].fitted_at))
+    own = [item for item in cards.items() if _has_the_weights(item[1], classifier)]
+    return dict(sorted(own, key=lambda item: -item[1].fitted_at))
+
+
+def _has_the_weights(card: Card, classifier: Classifier) -> bool:
+    """Two adapters of one model share a fingerprint, and so a folder of the cache."""
+    return card.classifier_checksum in (None, classifier.checksum)
 
 
 def paper_editor(classifier: Classifier) -> str | Path:
@@ -153,7 +160,7 @@ def _read_examples(path: Path) -> dict[str, list[str]]:
 
 def _own_labels(card: Card, classifier: Classifier, source: str) -> list[str]:
     """The card's labels, in the order of the classifier's classes."""
-    if card.classifier_fingerprint == classifier.fingerprint:
+    if card.classifier_fingerprint == classifier.fingerprint and _has_the_weights(card, classifier):
         return card.labels  # the same classes, whatever names `fit` was given for them
     own = {label.lower(): label for label in card.labels}
     if set(own) != set(map(str.lower, classifier.labels)):

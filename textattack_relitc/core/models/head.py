@@ -2,21 +2,21 @@
 
 import dataclasses
 import math
+from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 
-from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, check_choice, check_range
 
 _TINY = 1e-12
 _CLEAR = 1e-4
 _CERTAIN = 1e4  # the logit that stands for an infinite one
-_SLACK = 0.02  # by which a rounded probability may miss its range
+_MOST_OVERRULED = 500_000
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Head:
     """Turns raw scores into classes.
 
@@ -28,6 +28,8 @@ class Head:
     gives_logits: bool
     column: int | None = None
     threshold: float = 0.5
+    # The class for each row of probabilities in which the model's own rule picks another.
+    _overruled: OrderedDict[bytes, int] = dataclasses.field(default_factory=OrderedDict, repr=False)
 
     @classmethod
     def describe(
@@ -66,34 +68,40 @@ class Head:
         """(rows, classes) logits from (rows, outputs) raw scores."""
         scores = torch.where(scores.isinf(), scores.sign() * _CERTAIN, scores)
         if not self.gives_logits:
-            scores = self._from_probabilities(scores)
+            scores = scores.clamp_min(_TINY).log() if self.column is None else scores.logit(_TINY)
         if self.column is None:
             return scores
         chosen = scores[:, self.column]
         return torch.stack([torch.zeros_like(chosen), chosen], dim=1)
 
-    def _from_probabilities(self, scores: torch.Tensor) -> torch.Tensor:
-        outside = ((scores < -_SLACK) | (scores > 1 + _SLACK)).any(1, keepdim=True)
-        if outside.any():
-            warn_once(
-                "The model's first scores looked like probabilities, but some lie outside 0 to 1. "
-                "Only those are read as logits, so the others may be misread. Make the model "
-                "return probabilities."
-            )
-        read = scores.clamp_min(_TINY).log() if self.column is None else scores.logit(_TINY)
-        return torch.where(outside, scores, read)
-
     def of_network(self) -> "Head":
         """This head as it reads the network, which gives logits whatever its wrapper returns."""
         return dataclasses.replace(self, gives_logits=True)
 
+    def overrule(self, probabilities: torch.Tensor, label: int) -> torch.Tensor:
+        """These probabilities, for which `decide` now gives `label`, as a tuned threshold may."""
+        if self.decide(probabilities) == label and self.is_clear(probabilities):
+            return probabilities
+        # A change in the last digit, so that another text with these scores keeps its own class.
+        marked = probabilities.clone()
+        marked[label] = math.nextafter(float(marked[label]), 1)
+        self._overruled[_key(marked)] = label
+        self._overruled.move_to_end(_key(marked))
+        if len(self._overruled) > _MOST_OVERRULED:
+            self._overruled.popitem(last=False)
+        return marked
+
     def decide(self, probabilities: torch.Tensor) -> int:
+        if self._overruled and (label := self._overruled.get(_key(probabilities))) is not None:
+            return label
         if self.column is None:
             return int(probabilities.argmax())
         return int(probabilities[1] >= self.threshold - _TINY)
 
     def is_clear(self, probabilities: torch.Tensor) -> bool:
         """Whether the decision is too far from a tie for rounding, or a tie rule, to turn it."""
+        if self._overruled and _key(probabilities) in self._overruled:
+            return True
         if self.column is not None:
             return abs(float(probabilities[1]) / self.threshold - 1) > _CLEAR
         first, second = probabilities.topk(2).values.tolist()
@@ -103,6 +111,10 @@ class Head:
         others = probabilities.clone()
         others[self.decide(probabilities)] = -math.inf
         return int(others.argmax())
+
+
+def _key(probabilities: torch.Tensor) -> bytes:
+    return probabilities.detach().cpu().double().numpy().tobytes()
 
 
 def label_index(label: str | int, names: Sequence[str]) -> int:

@@ -1,16 +1,17 @@
 """A transformer classifier as a differentiable function of its word embeddings."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
-from textattack_relitc.core.backends.compute import evaluating, padded
+from textattack_relitc.core.backends.compute import by_length, evaluating, padded, token_budget
 from textattack_relitc.core.backends.narrowing import first_token_only
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.pretrained import input_device
-from textattack_relitc.core.text.document import Document, overlapping
+from textattack_relitc.core.text.document import Document, ModelInput, overlapping
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,21 @@ class Network:
         with evaluating(self.model), torch.enable_grad():
             embeddings = self.embed([encoded.ids]).requires_grad_()
             torch.autograd.grad(self.scores(embeddings, *self.context([encoded])).sum(), embeddings)
+
+    def logits(self, inputs: Sequence[ModelInput]) -> torch.Tensor:
+        """The function that gradients are taken of, at these texts."""
+        rows = [
+            self.encode(Document((text,) if isinstance(text, str) else text)) for text in inputs
+        ]
+
+        def run(batch: list[Encoded]) -> torch.Tensor:
+            return self.scores(self.embed([row.ids for row in batch]), *self.context(batch)).cpu()
+
+        budget = token_budget(self.device) if self.takes_batches else 1
+        with evaluating(self.model), torch.no_grad():
+            return torch.stack(
+                by_length(run, rows, [len(row.ids) for row in rows], budget)
+            ).double()
 
     def encode(self, document: Document) -> Encoded:
         tokens = self.tokenizer(

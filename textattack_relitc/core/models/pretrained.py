@@ -1,15 +1,14 @@
 """Loading Hugging Face models with clear errors, and what we need to know about them."""
 
-import hashlib
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from accelerate.utils import align_module_device
 
 from textattack_relitc.core.backends.compute import evaluating, exclusive
+from textattack_relitc.core.backends.quirks import unpads
 from textattack_relitc.core.errors import InputError, first_line
 from textattack_relitc.core.models.adapters import (
     is_adapter,
@@ -38,6 +37,8 @@ def load_pretrained(name: str | Path | Checkpoint, kind: str) -> tuple[Any, Any]
     transformers.logging.set_verbosity_error()  # missing weights are checked below
     try:
         model, tokenizer, missing = _load(checkpoint, kind)
+        if unpads(model):  # which ModernBERT chooses by itself, wherever flash-attn is installed
+            model, tokenizer, missing = _load(checkpoint, kind, attn_implementation="sdpa")
     except Exception as error:  # the hub, json, safetensors and tokenizers each raise their own
         cause = first_line(error)
         if "trust_remote_code" in str(error):
@@ -47,18 +48,20 @@ def load_pretrained(name: str | Path | Checkpoint, kind: str) -> tuple[Any, Any]
         transformers.logging.set_verbosity(verbosity)
     if missing:
         raise InputError(f"{name!r} is not a {kind}: it has no weights for {min(missing)}.")
+    if hasattr(model.config, "reference_compile"):  # it would need a C compiler
+        model.config.reference_compile = False
     return model.eval(), tokenizer
 
 
-def _load(checkpoint: Checkpoint, kind: str) -> tuple[Any, Any, Collection[str]]:
+def _load(checkpoint: Checkpoint, kind: str, **options: Any) -> tuple[Any, Any, Collection[str]]:
     name, revision, trust = str(checkpoint.name), checkpoint.revision, checkpoint.trust_remote_code
     if kind == "text classifier" and is_adapter(name, revision):
-        return load_adapter(name, revision, trust)
+        return load_adapter(name, revision, trust, **options)
     auto, how = (
         getattr(transformers, _KINDS[kind]),
         {"revision": revision, "trust_remote_code": trust},
     )
-    model, report = auto.from_pretrained(name, output_loading_info=True, **how)
+    model, report = auto.from_pretrained(name, output_loading_info=True, **how, **options)
     return model, transformers.AutoTokenizer.from_pretrained(name, **how), report["missing_keys"]
 
 
@@ -119,19 +122,6 @@ def pads_safely(model: Any, tokenizer: Any) -> bool:
         return False
     rounding = max(1e-4, 8 * torch.finfo(model.dtype).eps)
     return torch.allclose(alone, padded, rtol=rounding, atol=rounding)
-
-
-def weights_fingerprint(model: Any) -> str:
-    """Tells checkpoints apart by a sample of every weight matrix."""
-    sample = hashlib.sha256()
-    for name, weights in list(model.named_parameters()):
-        if weights.is_meta:  # offloaded by `device_map`
-            owner = model.get_submodule(name.rpartition(".")[0])
-            with align_module_device(owner, "cpu"):
-                weights = model.get_parameter(name)
-        flat = weights.detach().flatten()
-        sample.update(flat[:: max(1, len(flat) // 64)].float().cpu().numpy().tobytes())
-    return sample.hexdigest()[:12]
 
 
 def short_name(name: str | Path) -> str:

@@ -59,7 +59,7 @@ def fit(
         settings.detokenize,
         settings.seed,
     )
-    data = digest([d.fields for d in usable], classifier.fingerprint, describe(explainer), choice)
+    data = digest([d.fields for d in usable], classifier.checksum, describe(explainer), choice)
     name = digest(data, classifier.labels, dataclasses.asdict(settings))
     folder = output or cached_editors(classifier) / name
     if output is None and folder.exists():
@@ -97,6 +97,7 @@ def fit(
                 classifier.fingerprint,
                 time.time(),
                 training,
+                classifier.checksum,
             )
             kept = labelled if settings.keep_examples else []
             texts = [
@@ -105,7 +106,9 @@ def fit(
             ]
             save_editor(editor, card, texts, folder)
             if any(texts):
-                log.info("The folder holds training sentences to borrow from; see --no-examples.")
+                log.warning(
+                    "The folder holds training sentences word for word, and results may quote them."
+                )
             shutil.rmtree(work / name)
     except filelock.Timeout as error:
         raise InputError("Another fit of this classifier to these texts is running.") from error

@@ -28,7 +28,7 @@ class FitSettings:
     freeze_embeddings: bool = True
     frozen_layers: float = 0.5  # the share of the layers, from the input up, that is not trained
     detokenize: bool = True  # learn from "I didn't." where a corpus has "i did n't ."
-    keep_examples: bool = True  # store training texts in the folder, to borrow from
+    keep_examples: bool = False  # store training texts in the folder, to borrow from
     seed: int = DEFAULT_SEED
 
     def __post_init__(self) -> None:
@@ -55,7 +55,6 @@ _PAPER = FitSettings(
     freeze_embeddings=False,
     frozen_layers=0.0,
     detokenize=False,
-    keep_examples=False,
 )
 
 

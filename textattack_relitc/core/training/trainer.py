@@ -92,6 +92,14 @@ def train(
     editor: Editor, examples: list[Example], settings: FitSettings, checkpoints: Path
 ) -> float:
     """Train `editor` in place, from the last whole checkpoint if any. Returns the best loss."""
+    # The Trainer makes the editor's GPU the program's current one.
+    with torch.cuda.device_of(next(editor.parameters())):
+        return _train(editor, examples, settings, checkpoints)
+
+
+def _train(
+    editor: Editor, examples: list[Example], settings: FitSettings, checkpoints: Path
+) -> float:
     chance = random.Random(settings.seed)
     examples = chance.sample(examples, len(examples))
     held_out = max(2, round(settings.validation_share * len(examples)))

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
 from textattack_relitc.core.counterfactual.proposers.spans import evidence_words
-from textattack_relitc.core.models.chat import LocalChat, ServerChat
+from textattack_relitc.core.environment import warn_once
+from textattack_relitc.core.models.chat import LocalChat
+from textattack_relitc.core.models.chat_server import NoAnswer, ServerChat
 from textattack_relitc.core.models.pretrained import short_name
 
 _TOKENS_A_WORD, _SPARE_TOKENS = 3, 24
@@ -42,7 +44,11 @@ class InstructionProposer(Proposer):
             again = f"The classifier does not label that {_quoted(request.target)}. Change more."
             messages.append({"role": "assistant", "content": _quoted(rewrite)})
             messages.append({"role": "user", "content": again})
-        answer = self.chat.answer(messages, _TOKENS_A_WORD * len(request.words) + _SPARE_TOKENS)
+        try:
+            answer = self.chat.answer(messages, _TOKENS_A_WORD * len(request.words) + _SPARE_TOKENS)
+        except NoAnswer as failure:
+            warn_once(f"{failure}. Such texts are edited without the instruction model.")
+            return
         yield from _rewrites_in(answer)
 
 
