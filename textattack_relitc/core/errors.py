@@ -11,8 +11,8 @@ from textattack_relitc.core.redaction import redacted
 class _Redacted(Exception):
     """Its message may quote an address or another library's error, and shows no credential."""
 
-    def __init__(self, *parts: object) -> None:
-        super().__init__(*(redacted(part) if isinstance(part, str) else part for part in parts))
+    def __str__(self) -> str:
+        return redacted(super().__str__())
 
 
 class InputError(_Redacted, ValueError):

@@ -86,7 +86,7 @@ def as_classifier(
         threshold=label_threshold,
     )
     name = short_name(config.name_or_path) if config else getattr(inner, "__name__", "")
-    classifier = Classifier(wrapper, head, name or type(inner).__name__, "", "")
+    classifier = Classifier(wrapper, head, name or type(inner).__name__, outputs.fingerprint)
     if outputs.are_logits is None:
         classifier.guess = Guess(head, torch.cat(list(outputs.rounds)))
     if config and config.num_labels == outputs.width:
@@ -98,7 +98,14 @@ def as_classifier(
         classifier.own_classes = getattr(wrapper, "own_classes", None)
     if outputs.rounds:
         _learn_from_probes(classifier, outputs)
-    _identify(classifier, outputs)
+    if head.column is not None:
+        classifier.fingerprint = digest(classifier.fingerprint, head.column, head.threshold)
+    classifier.checksum = classifier.fingerprint
+    if config:
+        forget_products(inner)
+        classifier.checksum = digest(
+            classifier.checksum, checksum(inner), classifier.disowns_network
+        )
     return classifier
 
 
@@ -107,27 +114,17 @@ def _learn_from_probes(classifier: Classifier, outputs: _Outputs) -> None:
     votes = [Vote(*map(classifier.draw, own)) for own in logits]
     for vote in votes:
         classifier.steadiness.note(vote)
+    wrapper = classifier.predict
+    if not (
+        classifier.steadiness.is_steady or _config(wrapper) or isinstance(wrapper, LabelWrapper)
+    ):
+        # Scores that vary would give each run another fingerprint, and their usual labels do not.
+        classifier.fingerprint = digest([vote.result.label for vote in votes])
     classifier.gives_only_labels = bool(logits.softmax(-1).amax(-1).min() > 1 - 1e-11)
     for text, vote in sorted(zip(outputs.probes, votes, strict=True), key=lambda x: len(x[0])):
         if isinstance(text, str):
             classifier.landmarks.setdefault(vote.result.label, text)
     classifier.check_network(outputs.probes, logits[:, 0].softmax(-1))
-
-
-def _identify(classifier: Classifier, outputs: _Outputs) -> None:
-    fingerprint, head = outputs.fingerprint, classifier.head
-    wrapper: Any = classifier.predict
-    has_weights = isinstance(getattr(wrapper, "model", None), transformers.PreTrainedModel)
-    if not (classifier.steadiness.is_steady or has_weights or isinstance(wrapper, LabelWrapper)):
-        # Scores that vary would give each run another fingerprint, and their usual labels do not.
-        logits = torch.stack([head.logits(scores) for scores in outputs.rounds], dim=1)
-        fingerprint = digest([Vote(*map(classifier.draw, own)).result.label for own in logits])
-    if head.column is not None:
-        fingerprint = digest(fingerprint, head.column, head.threshold)
-    classifier.fingerprint = classifier.checksum = fingerprint
-    if _config(wrapper):
-        forget_products(network := wrapper.model)
-        classifier.checksum = digest(fingerprint, checksum(network), classifier.disowns_network)
 
 
 def _has_other_columns(wrapper: ModelWrapper, config: Any, outputs: _Outputs) -> bool:

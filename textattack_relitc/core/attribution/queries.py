@@ -90,7 +90,7 @@ class Occlusion(QueryExplainer):
     """
 
     # In place of gradients, which would explain the model inside a wrapper and not the wrapper.
-    _stands_in: bool = dataclasses.field(default=False, repr=False)
+    _stands_in: bool = dataclasses.field(default=False, init=False, repr=False)
 
     def _scores(
         self, classifier: Classifier, document: Document, words: list[int], label: int
@@ -116,7 +116,9 @@ def in_place_of_gradients() -> Occlusion:
         "The wrapper answers otherwise than the model inside it, so gradients would not explain "
         "it. Words are scored by occlusion."
     )
-    return Occlusion(_stands_in=True)
+    explainer = Occlusion()
+    object.__setattr__(explainer, "_stands_in", True)
+    return explainer
 
 
 @dataclass(frozen=True)

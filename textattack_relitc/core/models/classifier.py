@@ -89,7 +89,6 @@ class Classifier:
     head: Head
     name: str
     fingerprint: str  # the same in every release, and for models that differ very little
-    checksum: str  # differs with any weight or adapter
     network: Network | None = None  # only if gradients can be had
     batch_size: int = 32
     calls: Counter[str] = field(default_factory=Counter)  # texts run outside the goal function
@@ -100,6 +99,7 @@ class Classifier:
     one_by_one: bool = False  # every text is sent alone
     screen: Predict | None = None  # in lower precision, where the model can be had so
     tabulate: Callable[[list[str]], None] | None = None  # keeps what `screen` says of words
+    checksum: str = ""  # differs with any weight or adapter
     guess: Guess | None = None  # where nothing says whether the scores are logits
     steadiness: Steadiness = field(default_factory=Steadiness)
     expected: int | None = None  # in a row that looks for a flip, the class that is no news
