@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections import OrderedDict
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from typing import Any
 
 import torch
@@ -54,6 +54,10 @@ class RecordingAttack(Attack):
         seed: With a row's text, it decides all of that row's random choices.
         **options: Those of TextAttack's `Attack`.
 
+    Attributes:
+        min_convincing_to_train: `textattack.Trainer` learns only counterfactuals with this
+            estimate of `convincing` or more. With 0 it learns holes and garbled edits too.
+
     Example:
         >>> from textattack.search_methods import GreedySearch
         >>> from textattack.transformations import WordDeletion
@@ -62,7 +66,9 @@ class RecordingAttack(Attack):
         'negative'
     """
 
+    min_convincing_to_train = 0.5
     _rows_in_flight = 1
+    _accepts: Callable[[Record], bool] | None = None  # a success that it refuses is a failure
 
     def __init__(self, *parts: Any, seed: int = DEFAULT_SEED, **options: Any) -> None:
         check_count("seed", seed, least=0)
@@ -123,7 +129,7 @@ class RecordingAttack(Attack):
         result: results.Recorded
         if record.status == "skipped":
             result = results.SkippedAttackResult(initial)
-        elif record.succeeded:
+        elif record.succeeded and (self._accepts is None or self._accepts(record)):
             result = results.SuccessfulAttackResult(initial, final)
         else:
             result = results.FailedAttackResult(initial, final)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from textattack import DatasetArgs, attack_args, augment_args
+from textattack import DatasetArgs, Trainer, attack_args, augment_args
 from textattack.loggers import AttackLogManager
 
 import textattack_relitc
@@ -13,6 +13,7 @@ from textattack_relitc.core.environment import DEFAULT_SEED
 from textattack_relitc.core.errors import InputError, check_choice
 from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.core.text.display import printable
+from textattack_relitc.host.trainer import only_teachable
 
 GOALS = {"counterfactual": "CounterfactualGoal", "explanation-shift": "ExplanationShiftGoal"}
 SEARCHES = {"relitc": "RelitcSearch", "greedy-explanation-shift": "GreedyExplanationShift"}
@@ -81,6 +82,7 @@ def register() -> None:
     ):
         setattr(owner, name, classmethod(patch(getattr(owner, name).__func__)))
     AttackLogManager.log_summary = _summary(AttackLogManager.log_summary)
+    Trainer._generate_adversarial_examples = only_teachable(Trainer._generate_adversarial_examples)
 
 
 def _dataset(stock: Callable[..., Any]) -> Callable[..., Any]:

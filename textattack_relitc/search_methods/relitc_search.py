@@ -236,6 +236,8 @@ class RelitcSearch(SearchMethod):
         result = oracle.results[found[0].edits if found else ()]
         result.notes = Notes(scores)
         if self.keep_meaning:
+            # The message is the same, so `textattack.Trainer` learns it under its old label.
+            result.ground_truth_output = initial_result.ground_truth_output
             result.notes.metrics["keep_meaning"] = True
         if self._floor:
             wanted = "keep the meaning" if self.keep_meaning else "would convince a reader"
