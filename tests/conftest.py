@@ -11,6 +11,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side, one
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
 
 import tiny
+import toys
 
 import textattack_relitc as relitc
 from textattack_relitc.cli.main import main
@@ -164,3 +165,16 @@ def dataset_file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def toy_folder(tmp_path, monkeypatch):
+    """Works in a folder with in.txt and toy.py, and with no real independent model.
+
+    Returns the flags that name the toy classifier.
+    """
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("textattack_relitc.api.shortcuts.load_encoder", toys.BlindEncoder)
+    (tmp_path / "in.txt").write_text("\n".join(toys.TEXTS))
+    (tmp_path / "toy.py").write_text(toys.source(tuesday=5, she=-3))
+    return "--model-from-file", "toy.py", "--labels", ",".join(toys.LABELS)

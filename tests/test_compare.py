@@ -93,7 +93,7 @@ def test_the_control_edits_as_many_words_as_the_attack(tmp_path):
 
 
 def test_nothing_is_asked_or_explained_twice():
-    sent, explainer = [], Known(lambda text, word: 1)
+    sent, explainer = [], Known(lambda text, word: word + 1)
 
     def model(texts):
         sent.extend(texts)

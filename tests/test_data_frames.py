@@ -8,7 +8,8 @@ import pytest
 import tiny
 
 import textattack_relitc as relitc
-from textattack_relitc.runs.carried import gold_label
+from textattack_relitc.runs.carried import Carried
+from textattack_relitc.runs.gold_names import gold_label
 
 LABELS = ["negative", "positive"]
 FRAME = pd.DataFrame(
@@ -74,7 +75,8 @@ def test_a_data_set_names_its_own_classes(model):
     ],
 )
 def test_gold_labels_as_people_write_them(value, labels, name):
-    assert gold_label(value, labels, 0) == name
+    cell = Carried(label="gold").keys({"gold": value})["gold_label"]
+    assert gold_label(cell, labels, 0).label == name
 
 
 @pytest.mark.parametrize(
@@ -107,7 +109,7 @@ def test_columns_reach_the_records_and_exports_of_a_command(command, model, edit
     command("report", first, second, "--output", tmp_path / "all.csv")
     table = pd.read_csv(tmp_path / "all.csv")
     assert list(zip(table.run, table.id, strict=True))[-2:] == [("a.jsonl", 10), ("b.jsonl", 8)]
-    command("export", second, "--output", tmp_path / "train.jsonl")
+    command("export", second, "--min-convincing", 0, "--output", tmp_path / "train.jsonl")
     row = json.loads((tmp_path / "train.jsonl").read_text())
     assert (str(row["source_id"]), row["status"], row["label"]) == ("8", "=1+1", "positive")
 

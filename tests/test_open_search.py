@@ -110,7 +110,7 @@ def test_a_hole_is_returned_and_marked(editor, command, tmp_path):
     assert command("export", results, "--min-convincing", 0.05, "--output", output)[0] == 0
     assert [json.loads(line)["text"] for line in output.open()] == [records[0].edited]
     status, said = command("export", results, "--min-convincing", 1, "--output", tmp_path / "b.csv")
-    assert status == 2 and "no edit has `convincing`" in said
+    assert status == 2 and "`convincing` under 1" in said
 
 
 def test_both_commands_mark_a_hole(model, editor, command, stock, dataset_file):

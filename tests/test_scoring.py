@@ -95,7 +95,7 @@ def test_score_compares_our_results_with_a_table_of_pairs(command, model, editor
     models = ["--content-model", editor, "--fluency-model", editor, "--judge", model]
     people = ["--references", pairs, "--reference-column", "edited", "--model", model]
     status, printed = command("score", ours, pairs, *models, *people, "--output", output)
-    assert status == 0 and "Welch" in printed
+    assert status == 0 and "win rate of the first" in printed
     figures = json.loads(output.read_text())
     theirs = figures["runs"][str(pairs)]
     assert theirs["all"]["flip_rate"]["mean"] == pytest.approx(2 / 3)

@@ -95,7 +95,7 @@ def test_a_sound_model_has_no_finding(command, model_file, tmp_path):
     assert stored["findings"] == [] and stored["tests"] > stored["terms_tried"] > 20
     swaps = [each for each in stored["cleared"] if each["kind"] == "bias"]
     assert {each["swap"]["list"] for each in swaps} == set(ENGLISH)
-    assert all(each["interval"] == [0, 0] for each in swaps)
+    assert all(each["effect"] == 0 and 0 < each["interval"][1] < 0.08 for each in swaps)
 
 
 @pytest.mark.slow
@@ -142,7 +142,7 @@ def test_many_classes_and_a_model_that_gives_only_labels():
     found = relitc.shortcuts(model, texts, labels=list(topics), swaps="none")
     assert (found[0].term, found[0].label, found[0].flip_rate) == ("purple", "sport", 1)
     unlisted = relitc.shortcuts(model, texts, max_terms=0, swaps="names")
-    assert "Name all of its classes" in unlisted.study.cautions[0]
+    assert {label for _, label in unlisted.study.texts} == set(topics)
 
 
 @pytest.mark.slow
@@ -251,7 +251,7 @@ def test_the_example_mends_its_model(capsys):
         ({"swaps": "gendre"}, "Did you mean 'gender'"),
         ({"swaps": {"age": {"old": ["pensioner"]}}}, "two groups"),
         ({"swaps": "none", "max_terms": 0}, "nothing to measure"),
-        ({"terms": ["!!"]}, "needs a word"),
+        ({"terms": [" . "]}, "needs a word"),
         ({"pairs": 1}, "pairs must be"),
     ],
 )

@@ -75,6 +75,27 @@ def test_input_is_streamed_to_workers_that_need_no_unusable_gpu(address):
     assert next(items) < 100
 
 
+def test_only_free_cores_are_claimed_and_the_key_goes_where_it_is_used(address, monkeypatch):
+    class Key:
+        def __call__(self, item):
+            return os.environ.get("OPENAI_API_KEY")
+
+        def to(self, device):
+            pass
+
+    monkeypatch.setenv("OPENAI_API_KEY", "made-up")
+    with workers.Workers(None, address, "cpu") as pool:
+        other_job = ray.util.placement_group([{"CPU": 1}])
+        assert other_job.wait(30)
+        try:
+            assert list(pool.map(Key(), range(4))) == ["made-up"] * 4
+            monkeypatch.setattr(workers, "_WAIT_SECONDS", 1)
+            with pytest.raises(relitc.RunError, match="Other jobs leave"):
+                next(workers.Workers(2, address, "cpu").__enter__().map(Key(), [0]))
+        finally:
+            ray.util.remove_placement_group(other_job)
+
+
 def test_an_audit_resumes_after_the_driver_dies(address, command, model, data, tmp_path):
     data.write_text("\n".join(tiny.TEXTS[:80]))
     output = tmp_path / "out.jsonl"

@@ -7,12 +7,15 @@ from typing import Any
 from textattack_relitc.core.attribution import ExplainerChoice
 from textattack_relitc.core.backends.compute import exclusive
 from textattack_relitc.core.errors import check_choice
+from textattack_relitc.core.results.records import Record
 from textattack_relitc.report.notebook import Records
 from textattack_relitc.report.progress import stages
 from textattack_relitc.runs.attacks import build_attack, run_attack
 from textattack_relitc.runs.carried import Carried, check_misclassified
+from textattack_relitc.runs.classes import label_facts
 from textattack_relitc.runs.gold import Carrier, chosen_rows
 from textattack_relitc.runs.rows import rows_of
+from textattack_relitc.runs.stopping import keeping
 from textattack_relitc.runs.workers import Workers
 
 
@@ -218,14 +221,20 @@ def _run(
     check_misclassified(misclassified, label_column)
     rows = rows_of(texts, text_column, Carried.of(id_column, label_column, keep_columns))
     options = {name: value for name, value in options.items() if value is not None}
-    with Workers(workers, ray_address, device) as pool, stages(progress) as advance:
+    records: list[Record] = []
+    with (
+        keeping(lambda: Records(records)),
+        Workers(workers, ray_address, device) as pool,
+        stages(progress) as advance,
+    ):
         columns = list(rows[0].fields) if rows else []
         with exclusive():
             attack = build_attack(recipe, model, columns, device, options)
-            rows = chosen_rows(rows, attack.goal_function.classifier, misclassified, advance)
-        carrier, records = Carrier(), []
+            classifier = attack.goal_function.classifier
+            rows = chosen_rows(rows, classifier, misclassified, advance)
+        carrier = Carrier(label_facts(classifier, options.get("labels")))
         advance("Searching", 0, len(rows))
         for record in run_attack(attack, list(carrier.take(rows)), pool):
             records.append(carrier.restore(record))
             advance("Searching", len(records), len(rows))
-        return Records(records)
+    return Records(records)

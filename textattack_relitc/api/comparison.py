@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 from textattack_relitc.core.comparison.figures import Figures, figures_of, read_figures
 from textattack_relitc.core.environment import DEFAULT_SEED
 from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.results.writing import write_whole
 from textattack_relitc.core.text.display import printable
 from textattack_relitc.report import comparison_tables
 from textattack_relitc.report.exports import to_csv
-from textattack_relitc.runs.output import check_output
+from textattack_relitc.runs.comparison_files import ComparisonFiles
+from textattack_relitc.runs.output import check_output, input_files
 from textattack_relitc.runs.rows import Row, rows_of
 from textattack_relitc.runs.workers import Workers
 
@@ -68,12 +70,14 @@ class Comparison(Figures):
         path = Path(path)
         _check_name(path)
         check_output(path, may_exist=True, inputs=[])
-        if write := _TEXTS.get(path.suffix.lower()):
-            path.write_bytes(write(self).encode("utf-8", "backslashreplace"))
-        else:
-            from textattack_relitc.report.comparison_figure import draw
+        write_whole(path, self._render(path))
 
-            draw(self, path)
+    def _render(self, path: Path) -> bytes:
+        if write := _TEXTS.get(path.suffix.lower()):
+            return write(self).encode("utf-8", "backslashreplace")
+        from textattack_relitc.report.comparison_figure import draw
+
+        return draw(self, path.suffix.lower()[1:])
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The table as a DataFrame.
@@ -112,7 +116,7 @@ def compare(
     resume: bool = False,
     overwrite: bool = False,
     search: str = "best",
-    measure: str = "cosine",
+    measure: str | None = None,
     threshold: float = 0.5,
     max_changed: float = 0.3,
     min_similarity: float | None = None,
@@ -160,12 +164,12 @@ def compare(
     Raises:
         InputError: An option, the model or an output cannot be used, or there is no usable text.
         RunError: Rows keep ending in error.
+        KeyboardInterrupt: Without an `output`, its `records` are the rows so far.
 
     Example:
         `compare(model, texts, explainers=["saliency", "occlusion"]).save("table.tex")`
     """
     paths = list(map(Path, [output] if isinstance(output, str | Path) else output))
-    files = planned_files(paths, resume, overwrite, inputs=[])
     given = {
         "search": search,
         "measure": measure,
@@ -178,8 +182,13 @@ def compare(
         "seed": seed,
         **(options or {}),
     }
+    files = planned_files(paths, resume, overwrite, input_files([model, *given.values()]))
     rows, pool = rows_of(texts, text_column), Workers(workers, ray_address, device)
-    return run_comparison(model, rows, explainers, attacks, quick, given, pool, files, resume)
+    stored = files.rows if files else None
+    found = run_comparison(model, rows, explainers, attacks, quick, given, pool, stored, resume)
+    if files:
+        files.write(found, found._render)
+    return found
 
 
 def _check_name(path: Path) -> None:
@@ -190,23 +199,13 @@ def _check_name(path: Path) -> None:
 
 
 def planned_files(
-    outputs: Sequence[Path], resume: bool, overwrite: bool, inputs: list[str]
-) -> list[Path]:
-    """All that a run will write, the rows last. Refuses, before any work, what it must not."""
-    if not outputs:
-        if resume:
-            raise InputError("There is nothing to resume from without an output.")
-        return []
+    outputs: Sequence[Path], resume: bool, overwrite: bool, inputs: list[Path]
+) -> ComparisonFiles | None:
+    if resume and not outputs:
+        raise InputError("There is nothing to resume from without an output.")
     for path in outputs:
         _check_name(path)
-    rows = outputs[0].with_suffix(".rows.jsonl")
-    files = list(dict.fromkeys([*outputs, outputs[0].with_suffix(".json"), rows]))
-    is_begun = resume and rows.is_file()
-    for path in files:
-        remedy = "--resume carries on from its rows, and " * rows.is_file()
-        remedy += "--overwrite replaces it"
-        check_output(path, overwrite or is_begun, inputs=inputs, remedy=remedy)
-    return files
+    return ComparisonFiles(outputs, resume, overwrite, inputs) if outputs else None
 
 
 def run_comparison(
@@ -217,7 +216,7 @@ def run_comparison(
     quick: bool,
     options: dict[str, Any],
     workers: Workers,
-    files: list[Path],
+    stored: Path | None,
     resume: bool,
     progress: Callable[[int], object] = lambda done: None,
 ) -> Comparison:
@@ -231,9 +230,5 @@ def run_comparison(
             study = Study(model, explainers, attacks, quick, options)
             if workers.device is not None:
                 study.to(device)
-        stored = files[-1] if files else None
         records = run_study(study, rows, workers, stored, resume, progress)
-    comparison = Comparison(**vars(figures_of(records, study.signature, study.settings)))
-    for path in files[:-1]:
-        comparison.save(path)
-    return comparison
+    return Comparison(**vars(figures_of(records, study.signature, study.settings)))

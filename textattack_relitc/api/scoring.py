@@ -80,13 +80,18 @@ def score(
         check_choice("metric", metric, DEFAULT_METRICS)
     if limit is not None:
         check_count("limit", limit)
+    text_column, edited_column = (
+        None if name is None else str(name) for name in (text_column, edited_column)
+    )
     loaded = {
         name: _load(name, run, text_column, edited_column) for name, run in _runs(results).items()
     }
     runs = {name: records[:limit] for name, (records, _) in loaded.items()}
     tables = {name for name, (_, is_table) in loaded.items() if is_table}
     human = (
-        [] if references is None else _pairs(references, text_column or "text", reference_column)
+        []
+        if references is None
+        else _pairs(references, text_column or "text", str(reference_column))
     )
     if model is None and (human or (tables and judge)):
         raise InputError(
@@ -97,6 +102,7 @@ def score(
     from textattack_relitc.core.scoring.scorer import Scorer
     from textattack_relitc.host.classifiers import as_classifier
     from textattack_relitc.host.devices import use_device
+    from textattack_relitc.runs.classes import threshold_of, with_threshold
 
     models: dict[str, Any] = {
         "content_model": content_model,
@@ -106,8 +112,10 @@ def score(
     }
     scorer = Scorer(use_device(device), **{k: v for k, v in models.items() if v}, labels=labels)
     if model is not None:
-        classifier = as_classifier(
-            model, labels, label, label_threshold, revision, trust_remote_code
+        classifier = with_threshold(
+            lambda own: as_classifier(model, labels, label, own, revision, trust_remote_code),
+            label_threshold,
+            *threshold_of(r for name in runs if name not in tables for r in runs[name]),
         )
         stored, runs = runs, {name: rechecked(own, classifier) for name, own in runs.items()}
         for name in (name for name in runs if name not in tables):

@@ -21,11 +21,11 @@ from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.language import is_english
 from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.devices import use_device
-from textattack_relitc.host.label_only import OTHER
 from textattack_relitc.host.model_signature import model_signature
 from textattack_relitc.report.findings import Findings
 from textattack_relitc.report.progress import stages
 from textattack_relitc.runs.carried import Carried
+from textattack_relitc.runs.classes import label_facts, with_all_classes
 from textattack_relitc.runs.gold import with_gold_labels
 from textattack_relitc.runs.rows import Row, rows_of
 from textattack_relitc.runs.swap_lists import SwapChoice, swap_lists
@@ -102,20 +102,23 @@ def shortcuts(
     check_count("batch_size", batch_size)
     settings = ShortcutSettings(_terms(terms), max_terms, pairs, min_excess, seed)
     lists, may_add_ours = swap_lists(swaps)
-    rows = _usable(rows_of(texts, text_column, Carried(label=label_column)), seed)
+    rows = _usable(rows_of(texts, text_column, Carried.of(None, label_column)), seed)
     place = use_device(device)
     classifier = as_classifier(model, labels, label, label_threshold, revision, trust_remote_code)
     classifier = dataclasses.replace(classifier, batch_size=batch_size)
-    studied = {
-        _document(row): row.carried.get("gold_label") for row in with_gold_labels(rows, classifier)
-    }
+    classifier = with_all_classes(classifier, list(map(_document, rows)))
+    answers = Answers(classifier)
+    rows = with_gold_labels(rows, answers, of_all_classes=True)
+    studied = {_document(row): row.carried.get("gold_label") for row in rows}
 
-    cautions, sample = [], list(studied)[:100]
+    cautions, gaps, sample = [], {}, list(studied)[:100]
     english = 2 * sum(map(is_english, sample)) >= len(sample)
     if may_add_ours and english:
         lists = [*ENGLISH.values(), *lists]
     elif may_add_ours:
         cautions.append("The texts do not seem to be English, so our swap lists are left out.")
+        if not lists:
+            gaps["bias"] = f"{cautions[-1]} Give a list of your own, or `none`, as `swaps`."
     encoder, nli, encoder_name = None, None, reader_model or reader.READER_MODEL
     if settings.max_terms or settings.terms:
         encoder = load_encoder(encoder_name, place)
@@ -136,15 +139,9 @@ def shortcuts(
     elif not lists:
         raise InputError("There is nothing to measure: no term and no swap list.")
 
-    with stages(progress) as advance:
-        answers = Answers(classifier, advance)
+    with stages(progress) as answers.progress:
         found = find_shortcuts(
             studied, list(rows[0].fields), answers, encoder, nli, lists, settings
-        )
-    if any(label == OTHER for _, label in found.study.texts):
-        cautions.append(
-            "The model gives only labels, and those that it did not show at first count as the "
-            f"one class {OTHER}. Name all of its classes with `labels`."
         )
     readers = [short_name(encoder_name)] * bool(encoder) + ([nli.name, hypothesis] if nli else [])
     search = f"{describe(settings)},reader={describe(readers)}"
@@ -154,6 +151,8 @@ def shortcuts(
             classifier, seed=seed, search=search, transformation=describe([s.name for s in lists])
         ),
         cautions=(*cautions, *found.study.cautions),
+        gaps=gaps | found.study.gaps,
+        **label_facts(classifier, labels),
     )
     for caution in study.cautions:
         log.warning("%s", caution)
@@ -163,7 +162,7 @@ def shortcuts(
 def _terms(terms: str | Sequence[str]) -> tuple[str, ...]:
     terms = [terms] if isinstance(terms, str) else list(terms)
     if wordless := [term for term in terms if not isinstance(term, str) or not term_of(term)]:
-        raise InputError(f"A term needs a word, and {wordless[0]!r:.40} has none.")
+        raise InputError(f"A term needs a word or a symbol, and {wordless[0]!r:.40} has none.")
     return tuple(dict.fromkeys(" ".join(term.split()) for term in terms))
 
 
@@ -179,9 +178,11 @@ def _usable(rows: list[Row], seed: int) -> list[Row]:
         rows = distinct = random.Random(seed).sample(distinct, MOST_TEXTS)
     usable = [row for row in distinct if _document(row).why_unusable() is None]
     if len(usable) < LEAST_TEXTS:
+        faults = [why for row in distinct if (why := _document(row).why_unusable())]
         raise InputError(
             f"Finding shortcuts needs {LEAST_TEXTS} different texts or more, and a few hundred "
             f"are best. There are {len(usable)}."
+            + (f" {len(faults)} more cannot be used; of the last, {faults[-1]}." if faults else "")
         )
     if len(usable) < len(rows):
         log.info(

@@ -5,6 +5,10 @@ import argparse
 from textattack_relitc.cli import running
 
 ATTACKS = ("misspelling", "synonym", "inflection", "deletion", "combined")
+_MEASURES = (
+    *("cosine", "centred-cosine", "l-infinity"),
+    *("top-k", "rank-correlation", "rank-biased-overlap"),
+)
 OPTIONS = (
     "search",
     "guards",
@@ -49,8 +53,11 @@ def add_options(group: argparse._ArgumentGroup) -> None:
         metavar="SOURCE",
         help="counter-fitted (default), wordnet, masked-lm, or the path of a copy of WordNet",
     )
-    measures = ("cosine", "l-infinity", "top-k", "rank-correlation", "rank-biased-overlap")
-    group.add_argument("--measure", choices=measures, help="how explanations are compared (cosine)")
+    group.add_argument(
+        "--measure",
+        choices=_MEASURES,
+        help="how explanations are compared (cosine; centred for scores with no signs)",
+    )
     group.add_argument("--threshold", type=float, help="the value of the measure to get past (0.5)")
     group.add_argument("--max-changed", type=float, metavar="SHARE", help="of the words (0.3)")
     group.add_argument(

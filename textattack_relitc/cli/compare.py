@@ -7,8 +7,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from textattack_relitc.cli import arguments, audit
+from textattack_relitc.cli import arguments, audit, files
 from textattack_relitc.core.errors import InputError, check_choice
+from textattack_relitc.core.text.display import printable
 from textattack_relitc.report.terminal import table
 
 
@@ -66,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
     from textattack_relitc.report.comparison_tables import sheets
     from textattack_relitc.runs.workers import Workers
 
-    files = planned_files(args.output, args.resume, args.overwrite, inputs=[args.data])
+    outputs = planned_files(args.output, args.resume, args.overwrite, files.inputs_of(args))
     rows, total, _ = arguments.open_data(args)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), refresh_per_second=2) as progress:
@@ -79,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
             args.quick,
             arguments.options_of(args, audit.OPTIONS),
             Workers(args.workers, args.ray_address, args.device),
-            files,
+            outputs.rows if outputs else None,
             args.resume,
             lambda done: progress.update(bar, completed=done),
         )
@@ -87,8 +88,12 @@ def run(args: argparse.Namespace) -> None:
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = 120  # a log has no edge to fold the intervals at
-    for sheet in sheets(comparison):
-        console.print(sheet.caption, markup=False)
-        console.print(table(sheet.rows, sheet.header))
-    for path in files:
+    try:
+        if outputs:
+            outputs.write(comparison, comparison._render)
+    finally:  # a full disk must not cost the tables, nor a closed pipe the files
+        for sheet in sheets(comparison):
+            console.print(printable(sheet.caption), markup=False)
+            console.print(table(sheet.rows, sheet.header))
+    for path in outputs.paths if outputs else ():
         print(path)

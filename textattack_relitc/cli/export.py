@@ -5,11 +5,10 @@ import itertools
 from typing import Any
 
 from textattack_relitc.cli import arguments, files
-from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results.findings import holds_findings
-from textattack_relitc.core.text.display import spreadsheet_safe
-from textattack_relitc.report import exports
+from textattack_relitc.report import training
+from textattack_relitc.report.exports import to_json_lines
 from textattack_relitc.report.findings import read_findings
 
 
@@ -23,7 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--min-convincing",
         type=float,
         metavar="P",
-        help="only edits with this estimate of `convincing` or more; 0.5 leaves out the holes",
+        help="only edits with this estimate or more (0.5); 0 also keeps holes, garbled edits and "
+        "those with no estimate",
     )
     parser.add_argument(
         "--term", action="append", default=[], help="of findings, only those of this term"
@@ -52,7 +52,7 @@ def _rows(args: argparse.Namespace) -> list[dict[str, Any]]:
     ]
     if others:
         records = itertools.chain(*files.read_runs(others).values())
-        rows += exports.training_rows(records, args.with_originals, args.min_convincing)
+        rows += training.training_rows(records, args.with_originals, args.min_convincing)
     return rows
 
 
@@ -60,9 +60,4 @@ def run(args: argparse.Namespace) -> None:
     files.check(args, (".jsonl", ".csv"))
     rows = _rows(args)
     as_csv = args.output.suffix.lower() == ".csv"
-    cells = [cell for row in rows for cell in row.values() if isinstance(cell, str)]
-    if as_csv and (guarded := sum(spreadsheet_safe(cell) != cell for cell in cells)):
-        log.warning(
-            "%d cells got a leading ' so as not to be formulas; .jsonl keeps them exact.", guarded
-        )
-    files.write(args.output, exports.to_csv(rows) if as_csv else exports.to_json_lines(rows))
+    files.write(args.output, training.to_training_csv(rows) if as_csv else to_json_lines(rows))

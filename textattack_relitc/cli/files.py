@@ -9,7 +9,7 @@ from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results.records import Record, read_records
 from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.core.results.writing import write_whole
-from textattack_relitc.runs.output import check_output
+from textattack_relitc.runs.output import check_output, input_files
 
 
 def add_output(parser: argparse.ArgumentParser, about: str, required: bool = True) -> None:
@@ -17,12 +17,15 @@ def add_output(parser: argparse.ArgumentParser, about: str, required: bool = Tru
     parser.add_argument("--overwrite", action="store_true", help="replace the output")
 
 
-def check(
-    args: argparse.Namespace, suffixes: Sequence[str], inputs: list[str] | None = None
-) -> None:
+def inputs_of(args: argparse.Namespace) -> list[Path]:
+    """Any file that a flag names, so that a new flag cannot be forgotten."""
+    return input_files(value for name, value in vars(args).items() if name != "output")
+
+
+def check(args: argparse.Namespace, suffixes: Sequence[str]) -> None:
     if args.output.suffix.lower() not in suffixes:
         raise InputError(f"The output's name must end in {' or '.join(suffixes)}: {args.output}")
-    check_output(args.output, args.overwrite, inputs=args.results if inputs is None else inputs)
+    check_output(args.output, args.overwrite, inputs=inputs_of(args))
 
 
 def named(paths: Sequence[str]) -> dict[str, str]:

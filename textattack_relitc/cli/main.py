@@ -64,7 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except RequirementError as error:
         print(f"textattack-relitc: {printable(str(error))}", file=sys.stderr)
         return 3
-    except KeyboardInterrupt:
-        print("textattack-relitc: interrupted. Finished work is kept.", file=sys.stderr)
+    except KeyboardInterrupt as stop:  # whatever has kept some work says so in its message
+        print(printable(f"textattack-relitc: interrupted. {stop}").strip(), file=sys.stderr)
         return 1
     return 0

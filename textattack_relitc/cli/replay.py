@@ -1,12 +1,14 @@
 """Put stored counterfactuals, audits or findings to another model, with no new search."""
 
 import argparse
+from collections.abc import Iterator
 
-from rich.console import Console
+from rich.console import Console, RenderableType
+from rich.text import Text
 
 from textattack_relitc.cli import arguments, files
 from textattack_relitc.core.results import findings, requirements, summary
-from textattack_relitc.core.results.records import read_records
+from textattack_relitc.core.results.records import Record, read_records
 from textattack_relitc.report.terminal import replayed_text, table
 
 
@@ -29,21 +31,24 @@ def run(args: argparse.Namespace) -> None:
         findings.FIGURES + findings.REPLAY_FIGURES if are_findings else summary.FIGURES,
     )
     if args.output:
-        files.check(args, (".jsonl", ".json"), inputs=[args.stored])
+        files.check(args, (".jsonl", ".json"))
     from textattack_relitc.api.replaying import replay
     from textattack_relitc.report.findings import Findings, shown
 
     options = arguments.given(args, (*arguments.MODEL_OPTIONS, "explainer", "device"))
     result = replay(arguments.model_of(args), stored, **options)
-    if args.output:
-        result.save(args.output)
-    console = Console(highlight=False)
-    if isinstance(result, Findings):
-        for part in shown(result):
-            console.print(part)
-    else:
-        for record in [] if args.quiet else result:
-            if record["replay"]["outcome"] in ("fixed", "remains", "new"):
-                console.print(replayed_text(record), soft_wrap=True)
-        console.print(table(summary.Summary(result).rows()))
+    try:
+        if args.output:
+            result.save(args.output)
+    finally:  # a full disk must not cost the result, nor a closed pipe the file
+        console = Console(highlight=False)
+        for part in shown(result) if isinstance(result, Findings) else _shown(result, args.quiet):
+            console.print(part, soft_wrap=isinstance(part, Text))
     result.require(*args.require)
+
+
+def _shown(records: list[Record], quiet: bool) -> Iterator[RenderableType]:
+    for record in [] if quiet else records:
+        if record["replay"]["outcome"] not in ("unchanged", None):
+            yield replayed_text(record)
+    yield table(summary.Summary(records).rows())

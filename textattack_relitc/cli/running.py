@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from textattack_relitc.cli import arguments
+from textattack_relitc.cli import arguments, files
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError, RunError
 from textattack_relitc.core.results.summary import Summary
@@ -120,7 +120,7 @@ def run(args: argparse.Namespace, recipe: str, own_options: Sequence[str]) -> No
         check_output(
             args.output,
             args.resume or args.overwrite,
-            inputs=[args.data] if args.data else [],
+            inputs=files.inputs_of(args),
             remedy=remedy,
         )
     elif args.resume:
@@ -132,14 +132,15 @@ def run(args: argparse.Namespace, recipe: str, own_options: Sequence[str]) -> No
         output = stack.enter_context(ResultsFile(args.output)) if args.output else None
         workers = stack.enter_context(Workers(args.workers, args.ray_address, args.device))
         from textattack_relitc.runs.attacks import build_attack, run_attack
+        from textattack_relitc.runs.classes import label_facts
         from textattack_relitc.runs.gold import Carrier, chosen_rows
         from textattack_relitc.runs.resuming import resume
 
         options = arguments.options_of(args, [*_OPTIONS, *_BATCHING, *own_options])
         attack = build_attack(recipe, arguments.model_of(args), columns, args.device, options)
+        classifier = attack.goal_function.classifier
         if args.label_column is not None:
             with stages() as advance:
-                classifier = attack.goal_function.classifier
                 chosen = chosen_rows(rows, classifier, args.misclassified, advance)
             rows, total = iter(chosen), len(chosen)
         if output and not total and not args.resume:
@@ -148,7 +149,7 @@ def run(args: argparse.Namespace, recipe: str, own_options: Sequence[str]) -> No
             summary, retried = resume(output, rows, attack, options | {"recipe": recipe})
         progress = stack.enter_context(_progress(console))
         bar = progress.add_task("Rows", total=total, completed=summary.statuses.total())
-        carrier = Carrier()
+        carrier = Carrier(label_facts(classifier, options.get("labels")))
         waiting = carrier.take(itertools.chain(retried.values(), rows))
         records = run_attack(attack, waiting, workers, retried)
         for record in map(carrier.restore, stack.enter_context(contextlib.closing(records))):

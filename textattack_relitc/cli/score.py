@@ -57,9 +57,13 @@ def run(args: argparse.Namespace) -> None:
         files.check(args, (".json",))
     options = arguments.given(args, (*_OPTIONS, *arguments.MODEL_OPTIONS))
     scores = score(args.results, model=arguments.model_of(args), judge=args.judge, **options)
-    _show(scores)
+    try:
+        if args.output:
+            scores.save(args.output)
+    finally:  # a full disk must not cost the figures, nor a closed pipe the file
+        _show(scores)
     if args.output:
-        print(scores.save(args.output))
+        print(args.output)
     scores.require(*args.require)
 
 
@@ -80,13 +84,13 @@ def _show(figures: Scores) -> None:
         console.print(table(rows, header, path))
     for each in figures["comparisons"]:
         rows = [
-            [m, *("" if v is None else f"{v:.3g}" for v in values.values())]
+            [m, *("" if values[k] is None else f"{values[k]:.3g}" for k in ("p", "win_rate"))]
             for m, values in each["metrics"].items()
         ]
         console.print(
             table(
                 rows,
-                ["", "Welch's p", "win rate of the first"],
+                ["", "p", "win rate of the first"],
                 f"{each['first']} against {each['second']}",
             )
         )

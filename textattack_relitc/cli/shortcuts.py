@@ -53,23 +53,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    requirements.parse(args.require, findings.FIGURES)
+    asked = [each.term for each in requirements.parse(args.require, findings.FIGURES) if each.term]
     if args.output:
-        files.check(args, (".json",), inputs=[args.data, *args.swaps])
-    rows = list(arguments.open_data(args, Carried(label=args.label_column))[0])
+        files.check(args, (".json",))
+    rows = list(arguments.open_data(args, Carried.of(None, args.label_column))[0])
     from textattack_relitc.api.shortcuts import shortcuts
+    from textattack_relitc.core.shortcuts.corpus import Corpus, term_of
+    from textattack_relitc.core.text.document import Document
     from textattack_relitc.report.findings import shown
 
     options = arguments.given(
         args, (*_OPTIONS, *arguments.MODEL_OPTIONS, "batch_size", "seed", "device")
     )
-    # A requirement on a term is a reason to measure it.
-    asked = [each.term for each in requirements.parse(args.require, findings.FIGURES) if each.term]
-    terms = args.term + [term for term in asked if term not in map(str.lower, args.term)]
+    # A requirement on a term is a reason to measure it. One that no text has may be misspelt, or
+    # name a swap, and as a term of its own it would move nothing and pass.
+    corpus = Corpus([Document(tuple(row.fields.values())) for row in rows if asked])
+    named = set(map(term_of, args.term))
+    terms = args.term + [
+        corpus.spelling(term)
+        for term in dict.fromkeys(map(term_of, asked))
+        if term and term not in named and corpus.occurrences(term)
+    ]
     found = shortcuts(arguments.model_of(args), rows, terms=terms, swaps=args.swaps, **options)
-    if args.output:
-        found.save(args.output)
-    console = Console(highlight=False)
-    for part in shown(found):
-        console.print(part)
+    try:
+        if args.output:
+            found.save(args.output)
+    finally:  # a full disk must not cost the findings, nor a closed pipe the file
+        console = Console(highlight=False)
+        for part in shown(found):
+            console.print(part)
     found.require(*args.require)

@@ -6,11 +6,22 @@ import logging
 import os
 from pathlib import Path
 
+from textattack_relitc.core.text.display import printable
+
 VERSION = "0.2.0"
 DEFAULT_SEED = 765  # TextAttack's own default, so that both commands agree
 
 log = logging.getLogger("textattack_relitc")
 _said: set[str] = set()
+
+
+def _made_printable(entry: logging.LogRecord) -> bool:
+    """Messages quote labels, names and errors, whose escape codes a terminal would obey."""
+    entry.msg, entry.args = printable(entry.getMessage()), ()
+    return True
+
+
+log.addFilter(_made_printable)
 
 
 def cache_folder() -> Path:

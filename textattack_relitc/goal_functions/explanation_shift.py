@@ -19,6 +19,7 @@ from textattack_relitc.core.attribution import (
 from textattack_relitc.core.attribution.explanations import Explanations, Known
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, check_choice, check_range
+from textattack_relitc.core.results.signatures import describe
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.predictions import Prediction, PredictionGoal
 from textattack_relitc.host.texts import document_of, edits_between
@@ -42,7 +43,8 @@ class ExplanationShiftGoal(PredictionGoal):
     Args:
         model_wrapper: The classifier, in any form that `audit` takes.
         explainer: A name, an `Explainer`, or a function of a text, its words' spans and a label.
-        measure: "cosine", "l-infinity", "top-k", "rank-correlation" or "rank-biased-overlap".
+        measure: "cosine", "centred-cosine", "l-infinity", "top-k", "rank-correlation" or
+            "rank-biased-overlap". By default the cosine, centred if the scores have no signs.
         threshold: The value of the measure to get past.
         alignment: "word" follows each word through the edits. "position" compares token by token,
             which inflates the shift.
@@ -66,7 +68,7 @@ class ExplanationShiftGoal(PredictionGoal):
         model_wrapper: Any,
         *,
         explainer: ExplainerChoice = "integrated-gradients",
-        measure: str = "cosine",
+        measure: str | None = None,
         threshold: float = 0.5,
         alignment: str = "word",
         labels: list[str] | None = None,
@@ -77,11 +79,11 @@ class ExplanationShiftGoal(PredictionGoal):
         max_texts_sent: int | None = None,
         **options: Any,
     ) -> None:
-        check_choice("measure", measure, shift.MEASURES)
+        measure = shift.BY_SIGN if measure is None else measure
+        check_choice("measure", measure, [shift.BY_SIGN, *shift.MEASURES])
         check_choice("alignment", alignment, ("word", "position"))
-        check_range(
-            "threshold", threshold, *((-1, 1) if shift.MEASURES[measure].is_similarity else (0, 2))
-        )
+        is_similarity = measure == shift.BY_SIGN or shift.MEASURES[measure].is_similarity
+        check_range("threshold", threshold, *((-1, 1) if is_similarity else (0, 2)))
         super().__init__(
             model_wrapper,
             labels=labels,
@@ -93,7 +95,7 @@ class ExplanationShiftGoal(PredictionGoal):
             **options,
         )
         self.explainer = choose_explainer(explainer, self.classifier, AUDIT_GRADIENTS)
-        self.measure, self.threshold, self.alignment = measure, threshold, alignment
+        self.asked_measure, self.threshold, self.alignment = measure, threshold, alignment
         # Explanations by (text, kind) that outlast an attack, so that the next one can use them.
         self.shared: Known | None = None
         if alignment == "position":
@@ -102,6 +104,16 @@ class ExplanationShiftGoal(PredictionGoal):
                     "alignment='position' compares tokens, so it needs a gradient explainer."
                 )
             warn_once("Comparing position by position inflates the shift: edits move the tokens.")
+
+    @property
+    def measure(self) -> str:
+        """The measure of every row, or "auto" if each row's scores decide it."""
+        return self._measure_of(None)
+
+    def _measure_of(self, scores: Scores | None) -> str:
+        if self.asked_measure != shift.BY_SIGN:
+            return self.asked_measure
+        return shift.default_measure(self.explainer, scores)
 
     def _begin(self) -> str | None:
         self._explanations = Explanations(
@@ -113,9 +125,13 @@ class ExplanationShiftGoal(PredictionGoal):
             known={} if self.shared is None else self.shared,
         )
         self._before = self._explanations.full(self.original)
-        self.notes.metrics |= {"measure": self.measure, "candidates": 0, "label_changes": 0}
+        self._row_measure = self._measure_of(self._before)
+        self.notes.metrics |= {"measure": self._row_measure, "candidates": 0, "label_changes": 0}
         self.notes.scores = self._explanations.by_word(self.original, self._before)
-        self._bar = shift.MEASURES[self.measure].shift(self.threshold)
+        measure = shift.MEASURES[self._row_measure]
+        if not measure.can_move(self._before):
+            return "the explanation gives every word the same score, so there is nothing to move"
+        self._bar = measure.shift(self.threshold)
         if self.explainer.random:
             again = self._explanations.second(self.original)
             noise = max(0.0, self._shift(Comparison(self._before, again)))
@@ -133,7 +149,10 @@ class ExplanationShiftGoal(PredictionGoal):
         edited = document_of(text)
         scores = self._explanations.by_word(edited, self._explanations.best_known(edited))
         after = self._followed(text, scores)
-        return np.nan_to_num(after) * self.relevance(self.original)
+        before, stays = self.relevance(self.original), ~np.isnan(after)
+        if self._row_measure == "centred-cosine":
+            before, after[stays] = shift.centred(before), shift.centred(after[stays])
+        return np.nan_to_num(after) * before
 
     def screen(self, texts: list[AttackedText]) -> tuple[list[Prediction], bool]:
         """Query the classifier, and explain nothing. Texts that change the label score -1."""
@@ -203,7 +222,7 @@ class ExplanationShiftGoal(PredictionGoal):
         return shift.scores_after(self.original, edits, document_of(text), scores)
 
     def _shift(self, comparison: Comparison) -> float:
-        measure = shift.MEASURES[self.measure]
+        measure = shift.MEASURES[self._row_measure]
         return measure.shift(measure.compare(*comparison))
 
     def _accepts(self, result: Prediction) -> bool:
@@ -216,6 +235,12 @@ class ExplanationShiftGoal(PredictionGoal):
 
     def _get_score(self, model_output: torch.Tensor, attacked_text: AttackedText) -> float:
         return 0.0 if self.classifier.head.decide(model_output) == self.source else -1.0
+
+    def __repr__(self) -> str:
+        """TextAttack prints it, and an explainer's own repr may hold a credential."""
+        return describe(self)
+
+    __str__ = __repr__
 
     def extra_repr_keys(self) -> list[str]:
         return ["explainer", "measure", "threshold", "alignment", *super().extra_repr_keys()]

@@ -1,6 +1,6 @@
 """A comparison of explainers as a figure: each metric with its interval, beside its control."""
 
-from pathlib import Path
+import io
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -19,7 +19,7 @@ class _Panel(NamedTuple):
     control: str
 
 
-def draw(figures: Figures, path: Path) -> None:
+def draw(figures: Figures, kind: str) -> bytes:
     by_attack = {
         attack: [entry for entry in figures.table if entry["attack"] == attack]
         for attack in figures.settings["attacks"]
@@ -45,7 +45,9 @@ def draw(figures: Figures, path: Path) -> None:
     )
     handles = axes[-1].get_lines()
     figure.legend(handles, labels, loc="outside lower center", ncols=2, frameon=False)
-    figure.savefig(path, dpi=150)
+    picture = io.BytesIO()
+    figure.savefig(picture, format=kind, dpi=150)
+    return picture.getvalue()
 
 
 def _draw_panel(axes: Axes, panel: _Panel) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from textattack_relitc.core.comparison.figures import Entry, Figures
+from textattack_relitc.core.comparison.verdict import LEVEL, beating_random, measure_name
 from textattack_relitc.core.text.display import printable
 
 _LATEX = {
@@ -18,7 +19,6 @@ _LATEX = {
     "]": "{]}",
     "*": "{*}",
 } | {character: "\\" + character for character in "&%$#_{}"}
-_LEVEL = 0.05
 
 
 class Sheet(NamedTuple):
@@ -61,8 +61,8 @@ def _robustness(figures: Figures) -> Sheet:
         del columns[name]
     caption = (
         f"Robustness on {figures.rows['compared']} rows, with 95% intervals. The shift rate is the "
-        f"share of rows in which an edit that keeps the label takes the {settings['measure']} of "
-        f"the two explanations past {settings['threshold']:g}. Lower is better."
+        f"share of rows in which an edit that keeps the label takes the {measure_name(settings)} "
+        f"of the two explanations past {settings['threshold']:g}. Lower is better."
     )
     rows = [[cell(entry) for cell in columns.values()] for entry in figures.table]
     return Sheet(caption, list(columns), rows)
@@ -84,10 +84,17 @@ def _faithfulness(figures: Figures) -> Sheet:
     caption = (
         "Faithfulness: the fall in the label's probability without the top words "
         "(comprehensiveness; higher is better) and with only them (sufficiency; lower is better). "
-        f"Each p is against a random ranking, which scores {chance[0]} and {chance[1]}."
+        f"Each p is against a random ranking, which scores {chance[0]} and {chance[1]}. "
+        + _verdict(figures)
     )
     header = ["Explainer", "Comprehensiveness", "p", "Sufficiency", "p", "Agreement", "Seconds"]
     return Sheet(caption, header, rows)
+
+
+def _verdict(figures: Figures) -> str:
+    if sound := beating_random(figures.table):
+        return f"Shown to beat it, and so fit to use: {', '.join(sound)}."
+    return "No explainer is shown to beat it, so these rows cannot decide which to use."
 
 
 def _differences(figures: Figures) -> Sheet:
@@ -99,11 +106,11 @@ def _differences(figures: Figures) -> Sheet:
             _p(test["p_holm"]),
         ]
         for test in figures.tests
-        if test["p_holm"] < _LEVEL
+        if test["p_holm"] < LEVEL
     ]
     caption = (
         f"The {len(rows)} of {len(figures.tests)} differences between explainers that a paired "
-        f"test finds at p < {_LEVEL}, after Holm's correction within each metric."
+        f"test finds at p < {LEVEL}, after Holm's correction within each metric."
     )
     return Sheet(caption, ["Metric", "Higher", "Lower", "By", "p"], rows)
 

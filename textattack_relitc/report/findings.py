@@ -18,13 +18,14 @@ from textattack_relitc.core.results.writing import write_whole
 from textattack_relitc.core.text.display import printable
 from textattack_relitc.report import page
 from textattack_relitc.report.terminal import diff_text, table
+from textattack_relitc.report.training import typed_label
 
 if TYPE_CHECKING:
     import pandas
 
 _HEADER = ("", "Term", "Towards", "Effect [95% interval]", "Flips", "Excess", "Texts")
 _FLAT = ("kind", "term", "label", "effect", "flip_rate", "count", "occurrences", "strength")
-_FLAT_TESTS = ("reader_strength", "excess", "p_value", "stands_out")
+_FLAT_TESTS = ("reader_strength", "excess", "p_value", "stands_out", "undecided")
 _SHOWN = 10
 
 
@@ -67,27 +68,39 @@ class Findings(stored.Findings):
             with_originals: Whether each text also appears without the term.
 
         Returns:
-            Rows with the keys `text`, `label`, `term` and `is_edited`.
+            Rows with the keys `text`, `label`, `term` and `is_edited`. A label is a number if the
+            model's classes are.
 
         Raises:
             InputError: If there is no finding, or none for one of `terms`.
         """
         if rows is not None:
             check_count("rows", rows)
-        terms = [term.lower() for term in ([terms] if isinstance(terms, str) else terms)]
-        for term in terms:
-            check_choice("term", term, list(dict.fromkeys(e.term.lower() for e in self.measured)))
-        chosen = [each for each in self.measured if each.term.lower() in terms] if terms else self
+        names = {
+            " ".join(t.lower().split()) for t in ([terms] if isinstance(terms, str) else terms)
+        }
+        for name in names.difference(*(each._names for each in self.measured)):
+            check_choice("term", name, list(dict.fromkeys(e.name.lower() for e in self.measured)))
+        chosen = [each for each in self.measured if names & each._names] if names else self
         if not chosen:
             raise InputError("There is nothing to export: there is no finding.")
+        if self.study.objection:
+            raise InputError(f"The stored labels cannot be trusted. {self.study.objection}")
         from textattack_relitc.core.shortcuts.mending import counterexamples
 
-        return [
+        made = [
             {name or "text": value for name, value in text_fields(text).items()}
-            | {"label": label, "term": each.term, "is_edited": is_edited}
+            | {"label": typed_label(label, self.study.label_type)}
+            | {"term": each.term, "is_edited": is_edited}
             for each in chosen
             for text, label, is_edited in counterexamples(each, self.study, with_originals, rows)
         ]
+        if not made:
+            raise InputError(
+                "There is nothing to export: no studied text is known to be of another class. "
+                "Run `shortcuts` on texts of all the classes, and name those with `labels`."
+            )
+        return made
 
     def report(self, path: str | Path) -> Path:
         """Write the HTML report, and return its path."""
@@ -146,18 +159,25 @@ def _table(rows: Iterable[Sequence[object]], header: Sequence[str], title: str =
 
 def _verdict(findings: stored.Findings) -> str:
     figures, swaps = findings.summary(), sum(each.kind == "bias" for each in findings.measured)
-    if findings.study.replay_of is not None:
-        return "Fixed: {fixed}. Remaining: {remains}. New: {new}.".format(**figures)
     among = f"among {findings.study.terms_tried} terms and {swaps} swaps"
-    if not findings:
-        return f"Nothing stands out {among}."
-    return f"Shortcuts: {figures['shortcuts']}. Biases: {figures['biases']}. Found {among}."
+    undecided = [each.name for each in findings.measured if each.undecided]
+    if findings.study.objection:
+        return printable(f"These figures show nothing. {findings.study.objection}")
+    if findings.study.replay_of is not None:
+        verdict = "Fixed: {fixed}. Remaining: {remains}. New: {new}.".format(**figures)
+    elif findings:
+        verdict = f"Shortcuts: {figures['shortcuts']}. Biases: {figures['biases']}. Found {among}."
+    else:
+        verdict = f"Nothing stands out {among}."
+    if undecided:
+        verdict += printable(f" Too few pairs moved to decide on {', '.join(undecided)}.")
+    return verdict
 
 
 def _replayed(findings: stored.Findings) -> Iterator[RenderableType]:
     rows = [
-        (_name(each), each.label, f"{each.replay['was']['effect']:.3f}", _effect(each), outcome)
-        for outcome in ("fixed", "new", "remains")
+        (each.name, each.label, f"{each.replay['was']['effect']:.3f}", _effect(each), outcome)
+        for outcome in ("fixed", "new", "remains", "undecided")
         for each in findings.measured
         if each.replay and each.replay["outcome"] == outcome
     ]
@@ -167,20 +187,15 @@ def _replayed(findings: stored.Findings) -> Iterator[RenderableType]:
 
 def _swap_rows(findings: stored.Findings) -> list[tuple[str, ...]]:
     rows = [
-        (each.swap["list"], _name(each), each.label, _effect(each), "yes" * each.stands_out)
+        (each.swap["list"], each.name, each.label, _effect(each), _is_bias(each))
         for each in findings.measured
         if each.swap
     ]
     return sorted(rows, key=lambda row: row[0])
 
 
-def _name(finding: Finding) -> str:
-    is_duel = finding.swap and finding.swap["against"] != "the other groups"
-    return (
-        f"{finding.term} for {finding.swap['against']}"
-        if finding.swap and is_duel
-        else finding.term
-    )
+def _is_bias(finding: Finding) -> str:
+    return "yes" if finding.stands_out else "undecided" * finding.undecided
 
 
 def _effect(finding: Finding) -> str:
@@ -188,7 +203,7 @@ def _effect(finding: Finding) -> str:
 
 
 def _cells(rank: int, finding: Finding) -> tuple[object, ...]:
-    name = _name(finding) + (f" ({finding.swap['list']})" if finding.swap else "")
+    name = finding.name + (f" ({finding.swap['list']})" if finding.swap else "")
     figures = _effect(finding), f"{finding.flip_rate:.0%}", f"{finding.excess:.2f}"
     return rank, name, finding.label, *figures, finding.occurrences
 

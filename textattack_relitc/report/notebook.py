@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results import requirements
+from textattack_relitc.core.results.evidence import evidence
 from textattack_relitc.core.results.holes import estimate_note
 from textattack_relitc.core.results.records import Record, text_fields
 from textattack_relitc.core.results.summary import FIGURES, Summary
@@ -92,7 +93,14 @@ class Records(list[Record]):
         """A table with a row for each record: its outcome, texts, metrics and kept columns."""
         import pandas
 
-        return pandas.DataFrame(exports.flat_rows(self))
+        rows = exports.flat_rows(self)
+        table = pandas.DataFrame(rows)
+        for name in table.select_dtypes("float"):
+            # Beside a gap, pandas makes floats of whole numbers, and a long id loses digits.
+            cells = [row.get(name) for row in rows]
+            if any(isinstance(cell, int) and abs(cell) > 2**53 for cell in cells):
+                table[name] = pandas.Series(cells, dtype=object)
+        return table
 
     def summary(self) -> dict[str, float]:
         """The run's figures, such as `flip_rate`, by the names that `require` takes."""
@@ -105,10 +113,12 @@ class Records(list[Record]):
             *conditions: Such as `"flip_rate<=0.2"`, on the figures of `summary`.
 
         Raises:
-            RequirementError: If a condition does not hold, or the run lacks its figure.
+            RequirementError: If a condition does not hold, or the run does not show that it does.
             InputError: If a condition cannot be read, or names no figure.
         """
-        requirements.enforce(requirements.parse(conditions, FIGURES), self.summary())
+        requirements.enforce(
+            requirements.parse(conditions, FIGURES), evidence(self, self.summary())
+        )
 
     def save(self, path: str | Path) -> Path:
         """Write the records, replacing any file of that name.

@@ -6,7 +6,7 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
-from textattack_relitc.core.results.holes import estimate_note
+from textattack_relitc.core.results.holes import estimate_note, kind_of_flip
 from textattack_relitc.core.results.records import Record, text_fields
 from textattack_relitc.core.results.records import Text as StoredText
 from textattack_relitc.core.text.display import diff_pieces, printable
@@ -29,14 +29,17 @@ def record_text(record: Record) -> Text:
     if not record.succeeded:
         shown.append(printable(f" {record.status}: {record.reason}"), "yellow")
     elif record.task == "explanation":
-        shown.append(f" kept, explanation cosine {record.metrics['cosine']:.2f}", "bold")
+        measure = "centred " * (record.metrics.get("measure") == "centred-cosine") + "cosine"
+        value = record.metrics[measure.replace(" ", "_")]
+        shown.append(f" kept, explanation {measure} {value:.2f}", "bold")
     else:
         shown.append(f" -> {_label(record.edited_label, record.edited_probability)}", "bold")
     for version in record.extra.get("counterfactuals") or [
         record.metrics | {"edits": record.edits}
     ]:
         shown += diff_text(record.text, version["edits"], whole=record.edited is not None)
-        shown.append(estimate_note(version), "yellow" if version.get("hole") else "dim")
+        is_flawed = kind_of_flip(version) not in (None, "convincing")
+        shown.append(estimate_note(version), "yellow" if is_flawed else "dim")
     return shown
 
 

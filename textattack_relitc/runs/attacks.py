@@ -34,6 +34,8 @@ def build_attack(
     options.pop("rows_in_flight", None)
     if width is not None:
         check_count("rows_in_flight", width)
+    if recipe.startswith("explanation"):
+        options.setdefault("measure", None)  # which leaves it to the goal, and so to the explainer
     use_device(device)
     if width is None:
         width = _ROWS_ON_A_GPU if current_device().type != "cpu" and "relitc" in recipe else 1
@@ -83,18 +85,14 @@ def run_attack(
     The rows at the positions in `retried` failed in an earlier run, and may be faulty themselves.
     They do not count, or they would stop every resumption at the same place.
     """
-    finished, streak = [], 0
+    streak = 0
     with contextlib.closing(_records(_Job(attack), rows, workers)) as records:
         for record in records:
             yield record
-            if isinstance(rows, Sequence):  # only a streamed run must keep its memory small
-                finished.append(record)
             if record.status != "skipped" and record.index not in retried:
                 streak = streak + 1 if record.status == "error" else 0
             if streak == MOST_ERRORS_IN_A_ROW:
-                error = RunError(
+                raise RunError(
                     f"Stopped after {streak} rows in a row ended in error, the last with "
                     f"{record.reason}"
                 )
-                error.records = finished
-                raise error

@@ -2,30 +2,35 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError
+from textattack_relitc.runs.columns import column_names
 
 
 class ClassNumber(NamedTuple):
-    """A gold label of a Hugging Face data set, which lists its own names for the numbers."""
+    """A gold label that is a number, with what tells its meaning."""
 
-    number: int
-    names: Sequence[str]
+    number: float
+    written: str
+    names: Sequence[str]  # that a Hugging Face data set lists for its numbers
+    column: Set[float]  # all the numbers of its column
 
 
-@dataclass(frozen=True)
+@dataclass
 class Carried:
     id: str | None = None
     label: str | None = None
     keep: Sequence[str] = ()
+    # A table is read in full before any row is used, so these are complete by then.
+    _numbers: set[float] = field(default_factory=set)
 
     @classmethod
-    def of(cls, id: str | None, label: str | None, keep: str | Sequence[str]) -> "Carried":
-        return cls(id, label, (keep,) if isinstance(keep, str) else tuple(keep))
+    def of(cls, id: object, label: object, keep: object = ()) -> "Carried":
+        id_name, label_name = (None if name is None else str(name) for name in (id, label))
+        return cls(id_name, label_name, column_names(keep))
 
     @property
     def names(self) -> list[str]:
@@ -35,14 +40,17 @@ class Carried:
     def keys(
         self, cells: Mapping[str, Any], classes: Sequence[str] | None = None
     ) -> dict[str, Any]:
-        """The keys that a row's record gains. `gold_label` is still as the table has it."""
+        """The keys that a row's record gains. `gold_label` is not yet the classifier's name."""
         keys: dict[str, Any] = {}
         if self.id is not None:
             keys["id"] = _plain(cells[self.id])
         if self.label is not None:
-            gold = _plain(cells[self.label])
-            is_number = classes and isinstance(gold, int) and 0 <= gold < len(classes)
-            keys["gold_label"] = ClassNumber(gold, classes or ()) if is_number else gold
+            keys["gold_label"] = gold = _plain(cells[self.label])
+            if math.isfinite(number := number_of(gold)):
+                self._numbers.add(number)
+                keys["gold_label"] = ClassNumber(
+                    number, str(gold).strip(), classes or (), self._numbers
+                )
         if self.keep:
             keys["columns"] = {name: _plain(cells[name]) for name in self.keep}
         return keys
@@ -78,37 +86,10 @@ def _plain(value: Any) -> Any:
     return json.loads(json.dumps(value, default=simplified), parse_constant=lambda _: None)
 
 
-def gold_label(value: Any, labels: Sequence[str], row: int) -> str | None:
-    """The classifier's name for a class that a table gives by name or by number."""
-    from textattack_relitc.core.models.zero_shot import in_words
-
-    names = {in_words(label): label for label in labels}
-    if isinstance(value, ClassNumber):
-        if all(in_words(name) in names for name in value.names):
-            return names[in_words(value.names[value.number])]
-        warn_once(
-            f"The data set's classes ({', '.join(value.names)}) have other names than the "
-            f"classifier's ({', '.join(labels)}), so they are matched by their order."
-        )
-        value = value.number
-    written = "" if value is None else str(value).strip()
-    if written in labels or in_words(written) in names:
-        return written if written in labels else names[in_words(written)]
-    number = _number(written)
-    if named := [label for label in labels if _number(label) == number]:
-        return named[0]
-    if not written or number == -1:  # as Hugging Face marks a row with no label
-        return None
-    if number in range(len(labels)) and all(math.isnan(_number(label)) for label in labels):
-        return labels[int(number)]
-    raise InputError(
-        f"The gold label {value!r:.40} of row {row} is none of the classifier's classes: "
-        f"{', '.join(labels)}. `labels` gives the classes other names."
-    )
-
-
-def _number(written: str) -> float:
+def number_of(value: object) -> float:
+    """NaN for what is no number."""
+    written = str(value).strip().lower()
     try:
-        return float({"true": "1", "false": "0"}.get(written.lower(), written))
+        return float({"true": "1", "false": "0"}.get(written, written))
     except ValueError:
         return math.nan

@@ -1,7 +1,7 @@
 """Finding the wanted columns among the names of a table's columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from textattack_relitc.core.errors import InputError
 
@@ -20,6 +20,13 @@ _BOOKKEEPING = re.compile(
     r"(\w+[_ -])?(id|idx|uid|uuid|guid|index|labels?)|label_(text|name)"
     r"|class|sentiment|rating|score|stars|date|timestamp|split"
 )
+
+
+def column_names(given: object) -> list[str]:
+    """One column or several. A DataFrame's columns may be numbers, and are known by their text."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [] if given is None else [str(given)]
+    return list(map(str, given))
 
 
 def key_of(name: str) -> str:

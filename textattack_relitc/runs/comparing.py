@@ -31,6 +31,7 @@ from textattack_relitc.runs.attacks import MOST_ERRORS_IN_A_ROW
 from textattack_relitc.runs.output import ResultsFile
 from textattack_relitc.runs.resuming import resume
 from textattack_relitc.runs.rows import Row
+from textattack_relitc.runs.stopping import keeping
 from textattack_relitc.runs.workers import Workers
 from textattack_relitc.search_methods.greedy_explanation_shift import GreedyExplanationShift
 from textattack_relitc.search_methods.random_edits import RandomEdits
@@ -113,6 +114,8 @@ class Study:
         explainers = f"explainers={describe(self.explainers)}"
         first = f"explainer={describe(self.goal_function.explainer)}"
         parts["goal"] = parts["goal"].replace(first, explainers)
+        asked = f"measure={self.goal_function.asked_measure}"
+        parts["goal"] = parts["goal"].replace(f"measure={self.goal_function.measure}", asked)
         parts["search"] += f",quick={self.quick}"
         return "|".join(f"{key}:{value}" for key, value in parts.items())
 
@@ -124,7 +127,7 @@ class Study:
             "attacks": list(self.searches),
             "quick": self.quick,
             "search": self.parts.search.search,
-            "measure": self.goal_function.measure,
+            "measure": self.goal_function.asked_measure,
             "threshold": self.goal_function.threshold,
         }
 
@@ -185,9 +188,9 @@ class Study:
 
     def _outcome(self, attack: ExplanationAttack, row: Row) -> Entry:
         record = attack.attack(row.fields, None).record
-        if record.status in UNTRIED:
+        if record.status == "error":
             raise RunError(record.reason)
-        measure = self.goal_function.measure
+        measure = record.metrics.get("measure", "cosine")
         value = record.metrics.get(measure.replace("-", "_"))
         return {
             "status": record.status,
@@ -222,7 +225,7 @@ def run_study(
             summary, retried = resume(output, waiting, study, {})
             done = summary.statuses.total()
         results = workers.map(study, itertools.chain(retried.values(), waiting))
-        with contextlib.closing(results):
+        with keeping(lambda: records), contextlib.closing(results):
             for record in results:
                 (output.write if output else records.append)(record)
                 progress(done := done + 1)

@@ -1,31 +1,81 @@
 """Gold labels beside the classifier's, and putting carried columns into records."""
 
-from collections.abc import Iterable, Iterator
+import dataclasses
+import random
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
+import numpy as np
+import scipy.optimize
+
+from textattack_relitc.core.comparison.paired import mcnemar
 from textattack_relitc.core.environment import log
+from textattack_relitc.core.errors import InputError, RunError
+from textattack_relitc.core.models.allowance import Allowance
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.core.shortcuts.answers import Answers, Progress
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.runs.carried import gold_label
+from textattack_relitc.runs.gold_names import gold_label
 from textattack_relitc.runs.rows import Row
 
+_CHECKED = 100  # rows
+_FITS = 0.7  # the share of them that another order of the classes must get right
+_LEVEL = 0.01
 
-def with_gold_labels(rows: Iterable[Row], classifier: Classifier) -> list[Row]:
-    """The rows with the classifier's names for their gold labels, all checked before any work."""
 
-    def named(row: Row) -> Row:
-        gold = gold_label(row.carried["gold_label"], classifier.labels, row.position)
-        return row._replace(carried={**row.carried, "gold_label": gold})
+def with_gold_labels(rows: Iterable[Row], answers: Answers, of_all_classes: bool) -> list[Row]:
+    """The rows with the classifier's names for their gold labels, all checked before any work.
 
-    return [named(row) if "gold_label" in row.carried else row for row in rows]
+    Names are the user's word, and may be of rows that were picked for being misclassified. They
+    are held against the classifier only if the rows are to be a fair sample `of_all_classes`.
+    """
+    named, checked = [], {}
+    for row in rows:
+        if "gold_label" in row.carried:
+            gold = gold_label(row.carried["gold_label"], answers.classifier.labels, row.position)
+            row = row._replace(carried={**row.carried, "gold_label": gold.label})
+            if gold.label is not None and (gold.is_guess or of_all_classes):
+                checked[Document(tuple(row.fields.values()))] = gold.label
+        named.append(row)
+    _check_order(checked, answers)
+    return named
+
+
+def _check_order(gold: Mapping[Document, str], answers: Answers) -> None:
+    """Refuse gold labels that fit the classifier far better with the classes in another order."""
+    labels = answers.classifier.labels
+    sample = random.Random(0).sample(list(gold), min(_CHECKED, len(gold)))
+    sample = [text for text in sample if text.why_unusable() is None]
+    if 2 * 0.5 ** len(sample) >= _LEVEL:  # too few to tell
+        return
+    try:
+        predicted = answers.classes(sample)
+    except RunError:  # the run itself reports each row on which the model fails
+        return
+    given = np.array([labels.index(gold[text]) for text in sample])
+    counts = np.zeros((len(labels), len(labels)))
+    np.add.at(counts, (given, predicted), 1)
+    _, order = scipy.optimize.linear_sum_assignment(counts, maximize=True)
+    right, reordered = given == predicted, order[given] == predicted
+    # A model that gives one answer says nothing of the order, unless it is never right.
+    is_telling = len(set(predicted)) > 1 or not right.any()
+    if is_telling and reordered.mean() >= _FITS and mcnemar(1 * right, 1 * reordered) < _LEVEL:
+        raise InputError(
+            f"The gold labels agree with the model on {right.sum()} of {len(sample)} rows, and "
+            f"would on {reordered.sum()} with the classes in another order than "
+            f"{', '.join(labels)}. Write the classes' names in the column, and check that "
+            "`labels` has the model's order."
+        )
 
 
 def chosen_rows(
     rows: Iterable[Row], classifier: Classifier, misclassified: bool, progress: Progress
 ) -> list[Row]:
     """As `with_gold_labels`, and with `misclassified` only the rows that the classifier misses."""
-    named, answers, wrong = with_gold_labels(rows, classifier), Answers(classifier), []
+    # These texts belong to no row's search, so no row's cap limits them.
+    answers = Answers(dataclasses.replace(classifier, allowance=Allowance()))
+    named, wrong = with_gold_labels(rows, answers, of_all_classes=False), []
     if not misclassified:
         return named
     for done, row in enumerate(named, start=1):
@@ -40,7 +90,8 @@ def chosen_rows(
 class Carrier:
     """Keeps what each row carries until its record comes back, so that workers never see it."""
 
-    def __init__(self) -> None:
+    def __init__(self, shared: Mapping[str, Any]) -> None:
+        self._shared = dict(shared)  # keys for every record
         self._waiting: dict[int, Row] = {}
 
     def take(self, rows: Iterable[Row]) -> Iterator[Row]:
@@ -49,5 +100,5 @@ class Carrier:
             yield Row(row.position, row.fields)
 
     def restore(self, record: Record) -> Record:
-        record.extra |= self._waiting.pop(record.index).carried
+        record.extra |= self._shared | dict(self._waiting.pop(record.index).carried)
         return record

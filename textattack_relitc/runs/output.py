@@ -1,9 +1,9 @@
 """Results files that survive a kill or a full disk."""
 
+import contextlib
 import json
 import os
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import TracebackType
 
@@ -11,9 +11,28 @@ import filelock
 
 from textattack_relitc.core.errors import InputError, RunError
 from textattack_relitc.core.results.records import Record, holds_records, is_cut_off, parse_record
+from textattack_relitc.core.results.writing import mode_of, replacing
 from textattack_relitc.runs.archives import PACKED
 
 _OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".html", ".htm", *PACKED)
+
+
+_OF_A_MODEL = ("*config*.json", "*token*.json", "vocab.json", "*.index.json", "relitc_*.json")
+
+
+def input_files(values: Iterable[object]) -> list[Path]:
+    """The files that these options name, and in a model's folder those that it is loaded from."""
+    files = []
+    for value in values:
+        if isinstance(value, list | tuple):
+            files += input_files(value)
+        elif isinstance(value, str | Path) and value != "":
+            path = Path("/dev/stdin" if value == "-" else str(value).removeprefix("hf:"))
+            if os.path.isdir(path):
+                files += [file for pattern in _OF_A_MODEL for file in path.glob(pattern)]
+            elif os.path.isfile(path):
+                files.append(path)
+    return files
 
 
 def check_results_name(path: Path, resume: bool) -> None:
@@ -26,12 +45,12 @@ def check_results_name(path: Path, resume: bool) -> None:
 
 
 def check_output(
-    path: Path, may_exist: bool, *, inputs: list[str], remedy: str = "--overwrite replaces it"
+    path: Path, may_exist: bool, *, inputs: list[Path], remedy: str = "--overwrite replaces it"
 ) -> None:
     """Refuse, before any work, an output that cannot or must not be written."""
     if path.is_dir():
         raise InputError(f"The output {path} is a folder.")
-    if path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs):
+    if path.exists() and any(map(path.samefile, inputs)):
         raise InputError(f"The output {path} is also an input.")
     if path.is_file() and path.stat().st_size and not may_exist:
         raise InputError(f"{path} already exists: {remedy}.")
@@ -46,8 +65,8 @@ def check_output(
 class _Lines:
     """A file that grows by whole lines only, and does not change until the first is written."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, mode: int = 0o666) -> None:
+        self.path, self.mode = path, mode
         self.is_file = path.is_file() or not path.exists()  # as opposed to a pipe or a device
         self.kept = 0  # bytes of whole records to keep
         self._descriptor: int | None = None
@@ -59,10 +78,14 @@ class _Lines:
             return
         with self.path.open("rb") as file:
             for number, line in enumerate(file, start=1):
+                where = f"Line {number} of {self.path}"
                 if is_cut_off(line):
+                    with contextlib.suppress(json.JSONDecodeError, UnicodeError):
+                        json.loads(line)
+                        parse_record(line, where)  # whole JSON of another kind must not be cut
                     break  # its row is done again
                 if line.strip():
-                    yield parse_record(line, f"Line {number} of {self.path}")
+                    yield parse_record(line, where)
                 self.kept += len(line)
 
     def append(self, record: Record) -> None:
@@ -70,7 +93,7 @@ class _Lines:
         try:
             if self._descriptor is None:
                 flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
-                self._descriptor = os.open(self.path, flags, 0o666)
+                self._descriptor = os.open(self.path, flags, self.mode)
                 self._cut_back()
             written = 0
             while written < len(line):
@@ -102,7 +125,8 @@ class ResultsFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         real = path.resolve() if path.is_file() else path
-        self._main, self._journal = _Lines(real), _Lines(real.with_name(f".{real.name}.redone"))
+        self._main = _Lines(real)
+        self._journal = _Lines(real.with_name(f".{real.name}.redone"), mode_of(real))
         self._lock = filelock.FileLock(real.with_name(f".{real.name}.lock"), timeout=0)
         self._last = -1  # the index of the last stored record
         self._must_merge = False
@@ -118,6 +142,8 @@ class ResultsFile:
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        if isinstance(error, KeyboardInterrupt) and self._main.is_file and self._main.kept:
+            error.args = (f"The finished rows are kept in {self.path}; --resume carries on.",)
         try:
             if self._must_merge:
                 self._merge()
@@ -166,16 +192,8 @@ class ResultsFile:
     def _merge(self) -> None:
         self._must_merge = False
         self._journal.close()
-        partial = self._main.path.with_name(f".{self._main.path.name}.partial")
-        try:
-            with partial.open("wb") as copy:
-                copy.writelines(map(_line, self._current()))
-                copy.flush()
-                os.fsync(copy.fileno())
-            shutil.copymode(self._main.path, partial)
-            os.replace(partial, self._main.path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with replacing(self._main.path) as copy:
+            copy.writelines(map(_line, self._current()))
         self._main.kept = self._main.path.stat().st_size
         self._journal.path.unlink()
 

@@ -11,6 +11,7 @@ from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError, RunError, first_line
 from textattack_relitc.core.models.allowance import Allowance
 from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.results.credentials import without_secrets
 from textattack_relitc.core.results.records import CARRIED, Record, text_fields
 from textattack_relitc.core.results.signatures import SETTINGS, VERSIONS, differences, parts_of
 from textattack_relitc.core.results.summary import Summary
@@ -63,7 +64,9 @@ def resume(
                 verdicts = []
         _check_behaviour(attack.goal_function.classifier, verdicts)
     except _Mismatch as mismatch:
-        raise InputError(f"Cannot resume {output.path}: {mismatch}.") from None
+        raise InputError(
+            f"Cannot resume {output.path}: {without_secrets(str(mismatch))}."
+        ) from None
     log.info("Resuming after %d rows.", summary.statuses.total() + len(retried))
     if retried:
         log.info("%d of them ended in error, and are done again.", len(retried))

@@ -9,7 +9,13 @@ from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results.records import Text
 from textattack_relitc.runs.carried import Carried, class_names, is_missing
-from textattack_relitc.runs.columns import has_columns, is_bookkeeping, listed, own_names
+from textattack_relitc.runs.columns import (
+    column_names,
+    has_columns,
+    is_bookkeeping,
+    listed,
+    own_names,
+)
 
 _PAIR = ("text", "text_pair")
 
@@ -29,7 +35,7 @@ def rows_of(
     texts: Any, text_column: str | Sequence[str] = (), carried: Carried | None = None
 ) -> list[Row]:
     """Rows from Python values: a table, a string or a dict, or many strings, tuples or dicts."""
-    wanted = [text_column] if isinstance(text_column, str) else list(text_column)
+    wanted = column_names(text_column)
     carried = carried or Carried()
     if len(wanted) > 2:
         raise InputError("Give one text column, or two for pairs.")
@@ -51,8 +57,8 @@ def _table_rows(table: Any, wanted: list[str], carried: Carried) -> list[Row]:
     rows: Any
     if hasattr(table, "to_dict") and hasattr(table, "reset_index") and hasattr(table, "columns"):
         levels = [name for name in table.index.names if name is not None and name not in table]
-        frame = (table.reset_index(levels) if levels else table).rename(columns=str)
-        names = list(frame.columns)
+        frame = table.reset_index(levels) if levels else table
+        names = list(map(str, frame.columns))
         rows = (dict(zip(names, cells, strict=True)) for cells in frame.itertuples(False, None))
     elif hasattr(table, "features") and table.column_names:
         names, rows = list(table.column_names), table.with_format(None)
@@ -63,6 +69,7 @@ def _table_rows(table: Any, wanted: list[str], carried: Carried) -> list[Row]:
                 "Columns are read from a pandas DataFrame, a Hugging Face data set or a list of "
                 f"dicts, not from this {type(table).__name__}."
             )
+        rows = [{str(name): cell for name, cell in row.items()} for row in rows]
         names = list(dict.fromkeys(name for row in rows for name in row))
     for name in [*wanted, *carried.names]:
         if not has_columns(names, [name]):
@@ -113,7 +120,8 @@ def _texts_of(row: Mapping[Any, Any], position: int) -> dict[str, Any]:
         keys = list(own_names(f"Row {position}", names, wanted).values())
     if len(keys) < len(row):
         warn_once(f"Of each dict, only {' and '.join(map(repr, keys))} is read.")
-    return {key: row[key] for key in keys}
+    cells = {str(key): cell for key, cell in row.items()}
+    return {str(key): cells[str(key)] for key in keys}
 
 
 def select(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from textattack_relitc.core.errors import InputError, check_choice
-from textattack_relitc.core.shortcuts.lists import ENGLISH, SwapList
+from textattack_relitc.core.shortcuts.lists import ENGLISH, SwapList, merged
 from textattack_relitc.runs.tables import Table
 
 SwapChoice = str | Path | Mapping[str, Mapping[str, Sequence[str]]]
@@ -32,9 +32,7 @@ def _read(path: Path) -> SwapList:
     except InputError as error:
         cause = str(error).partition(" Name one with")[0]
         raise InputError(f"A swap list needs the columns `group` and `term`. {cause}") from error
-    groups: dict[str, list[str]] = {}
     for row in rows:
         if not row["group"].strip():
             raise InputError(f"In {path}, the term {row['term']!r:.40} has no group.")
-        groups.setdefault(row["group"].strip(), []).append(row["term"])
-    return SwapList.of(path.stem, groups)
+    return SwapList.of(path.stem, merged((row["group"], row["term"]) for row in rows))

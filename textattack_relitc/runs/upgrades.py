@@ -23,7 +23,7 @@ _OPTIONS = {
     "min_confidence": _Option("goal", "min_confidence", ("None",)),
     "query_budget": _Option("goal", "query_budget", (None,)),
     "max_texts_sent": _Option("goal", "max_texts_sent", (None, "None")),
-    "measure": _Option("goal", "measure", ("cosine",)),
+    "measure": _Option("goal", "measure", ("cosine", "centred-cosine", "auto")),
     "threshold": _Option("goal", "threshold", ("0.5",)),
     "alignment": _Option("goal", "alignment", ("word",)),
     "explainer": _Option("goal search", "explainer", ("IntegratedGradients", "Shap")),

@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import os
+import time
 from collections.abc import Generator, Iterable, Iterator
 from types import TracebackType
 from typing import Any
@@ -12,6 +14,10 @@ from textattack_relitc.runs.cluster import connected
 
 _AHEAD = 16  # results a worker may finish ahead of the one that is due
 _RETRIES = 3
+_WAIT_SECONDS = 20  # for room; Ray takes a moment to learn that earlier workers have ended
+_PLACING_SECONDS = 5
+_KEY = "OPENAI_API_KEY"
+_KEY_USERS = (b"core.models.chat", _KEY.encode())  # how a packed job shows that it needs the key
 
 
 def _has_cuda() -> bool:
@@ -23,7 +29,8 @@ def _has_cuda() -> bool:
 class _Worker:
     """Holds the job, models and all, for as long as its process lives."""
 
-    def __init__(self, packed: bytes, on_gpu: bool, threads: int) -> None:
+    def __init__(self, packed: bytes, keys: dict[str, str], on_gpu: bool, threads: int) -> None:
+        os.environ.update(keys)
         import torch
 
         from textattack_relitc.host.devices import use_device
@@ -67,63 +74,92 @@ class Workers:
         if not self.distributed:
             yield from map(job, items)
             return
-        actors = self._start(job)
+        group, threads, on_gpu = self._reserve()
         try:
+            actors = self._start(job, group, threads, on_gpu)
             yield from _in_order(self.ray.util.ActorPool(actors), items, _AHEAD * len(actors))
         except self.ray.exceptions.RayError as error:
             cause = str(error).strip().splitlines()[-1]
             raise RunError(f"A Ray worker failed for good: {cause}") from error
         finally:
-            for actor in actors:
-                self.ray.kill(actor)
+            self.ray.util.remove_placement_group(group)  # which ends its workers
 
-    def _usable(self, gpus: int) -> int:
+    def _room(self, on_gpu: bool, wanted: int) -> tuple[int, int]:
+        """How many workers fit into what other jobs leave free, and the free cores."""
+        kinds = ["CPU", "GPU"] if on_gpu else ["CPU"]
+        whole, unit = self.ray.cluster_resources(), f"{kinds[-1]}s"
+        if (size := int(min(whole.get(kind, 0) for kind in kinds))) < wanted:
+            raise InputError(f"The Ray cluster has {size} {unit}: too few for {wanted} workers.")
+        deadline = time.monotonic() + _WAIT_SECONDS
+        while True:
+            free = self.ray.available_resources()
+            if (room := int(min(free.get(kind, 0) for kind in kinds))) >= wanted:
+                return room, int(free["CPU"])
+            if time.monotonic() > deadline:
+                raise RunError(
+                    f"Other jobs leave {room} of the Ray cluster's {size} {unit} free: too few "
+                    f"for {wanted} workers."
+                )
+            time.sleep(0.2)
+
+    def _has_gpus(self) -> bool:
         """Ray counts any maker's GPU, Apple's too, whether or not PyTorch was built for it."""
         if self.device == "cpu":
-            return 0
-        is_local = self.address is None and len(self.ray.nodes()) == 1
-        if gpus and (
-            _has_cuda()
-            if is_local
-            else self.ray.get(self.ray.remote(num_cpus=0, num_gpus=1)(_has_cuda).remote())
-        ):
-            return gpus
-        if gpus or self.device is not None:
+            return False
+        counted = bool(self.ray.cluster_resources().get("GPU"))
+        if counted and self.address is None and len(self.ray.nodes()) == 1:
+            usable = _has_cuda()
+        else:
+            usable = counted and self._finds_cuda()
+        if not usable and (counted or self.device is not None):
             log.warning("The workers run on CPUs: their PyTorch finds no CUDA device.")
-        return 0
+        return usable
 
-    def _start(self, job: Any) -> list[Any]:
-        import torch
+    def _finds_cuda(self) -> bool:
+        self._room(on_gpu=True, wanted=1)  # or the probe would wait for ever
+        return bool(self.ray.get(self.ray.remote(num_cpus=0, num_gpus=1)(_has_cuda).remote()))
 
-        resources = self.ray.cluster_resources()
-        cores, gpus = int(resources.get("CPU", 0)), self._usable(int(resources.get("GPU", 0)))
-        room = min(gpus, cores) or cores
+    def _reserve(self) -> tuple[Any, int, bool]:
+        """A place for every worker or for none, since one that is left waiting stalls the run."""
+        on_gpu = self._has_gpus()
+        room, cores = self._room(on_gpu, self.count or 1)
         count = self.count or room
-        if not 0 < count <= room:
-            kind = "GPUs" if gpus else "CPUs"
-            raise InputError(
-                f"The Ray cluster has {room} {kind}: too few for {count or 1} workers."
-            )
-        nodes = [
-            size for node in self.ray.nodes() if (size := int(node["Resources"].get("CPU", 0)))
-        ]
-        threads = max(1, min(*nodes, cores // count))
-        while threads > 1 and sum(size // threads for size in nodes) < count:
-            threads -= 1
+        largest = max(int(node["Resources"].get("CPU", 0)) for node in self.ray.nodes())
+        threads = min(largest, cores // count)
+        while threads:  # the free cores may lie scattered over the nodes
+            bundle = {"CPU": threads} | ({"GPU": 1} if on_gpu else {})
+            group = self.ray.util.placement_group([bundle] * count)
+            if group.wait(_PLACING_SECONDS if threads > 1 else _WAIT_SECONDS):
+                return group, threads, on_gpu
+            self.ray.util.remove_placement_group(group)
+            threads //= 2
+        raise RunError(f"Other jobs leave the Ray cluster no room for {count} workers.")
+
+    def _start(self, job: Any, group: Any, threads: int, on_gpu: bool) -> list[Any]:
+        import torch
+        from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
+
         # The models travel inside the job, so workers need no shared disk and no hub.
-        packed = io.BytesIO()
-        torch.save(job, packed, pickle_module=self.ray.cloudpickle)
-        stored = self.ray.put(packed.getvalue())
+        buffer = io.BytesIO()
+        torch.save(job, buffer, pickle_module=self.ray.cloudpickle)
+        packed = buffer.getvalue()
+        # Not through Ray's runtime environment, which the cluster's other users can read.
+        needs_key = _KEY in os.environ and any(name in packed for name in _KEY_USERS)
+        keys = {_KEY: os.environ[_KEY]} if needs_key else {}
+        self._stored = self.ray.put(packed), self.ray.put(keys)  # a restarted worker reads them
         worker = self.ray.remote(
-            num_cpus=threads, num_gpus=min(1, gpus), max_restarts=-1, max_task_retries=_RETRIES
+            num_cpus=threads,
+            num_gpus=int(on_gpu),
+            max_restarts=-1,
+            max_task_retries=_RETRIES,
+            scheduling_strategy=PlacementGroupSchedulingStrategy(group),
         )(_Worker)
         log.info(
             "Starting %d Ray workers, each with %s.",
-            count,
-            "a GPU" if gpus else f"{threads} thread(s)",
+            group.bundle_count,
+            "a GPU" if on_gpu else f"{threads} thread(s)",
         )
-        self._stored = stored  # a restarted worker reads it again
-        return [worker.remote(stored, bool(gpus), threads) for _ in range(count)]
+        return [worker.remote(*self._stored, on_gpu, threads) for _ in range(group.bundle_count)]
 
 
 def _in_order(pool: Any, items: Iterable[Any], ahead: int) -> Iterator[Any]:

@@ -6,10 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.stats
 
-from textattack_relitc.core.attribution import Scores
+from textattack_relitc.core.attribution import (
+    Explainer,
+    InputTimesGradient,
+    IntegratedGradients,
+    Lime,
+    Occlusion,
+    Saliency,
+    Scores,
+    Shap,
+    SmoothGrad,
+)
 from textattack_relitc.core.text.alignment import follow_all
 from textattack_relitc.core.text.document import Document, Edit, overlapping
 
+BY_SIGN = "auto"  # the cosine, centred where the scores have only one sign
 TOP_K = 3
 RBO_PERSISTENCE = 0.8
 
@@ -40,6 +51,18 @@ def by_position(before: Scores, after: Scores) -> tuple[Scores, Scores]:
 def cosine(a: Scores, b: Scores) -> float:
     norms = np.linalg.norm(a) * np.linalg.norm(b)
     return float(a @ b / norms) if norms > 1e-12 else 1.0  # no direction, so no shift is shown
+
+
+def centred_cosine(a: Scores, b: Scores) -> float:
+    """Scores of one sign all point one way, so even shuffled ones have a high plain cosine."""
+    return cosine(centred(a), centred(b))
+
+
+def centred(scores: Scores) -> Scores:
+    """Scaled too, since a sure model's gradients can be smaller than `cosine` takes for none."""
+    if not len(scores) or not np.ptp(scores):
+        return np.zeros(len(scores))
+    return (scores - scores.mean()) / np.ptp(scores)
 
 
 def l_infinity(a: Scores, b: Scores) -> float:
@@ -76,6 +99,11 @@ def rank_biased_overlap(a: Scores, b: Scores) -> float:
 class Measure:
     compare: Callable[[Scores, Scores], float]
     is_similarity: bool = True
+    is_relative: bool = True  # whether it sees only how the words differ from each other
+
+    def can_move(self, scores: Scores) -> bool:
+        """If not, the explanation says nothing, and would pass for a robust one."""
+        return bool(len(scores) and (np.ptp(scores) if self.is_relative else scores.any()))
 
     def shift(self, value: float) -> float:
         """A value of the measure, on a scale from 0 upwards that grows as explanations part."""
@@ -83,9 +111,21 @@ class Measure:
 
 
 MEASURES = {
-    "cosine": Measure(cosine),
-    "l-infinity": Measure(l_infinity, is_similarity=False),
+    "cosine": Measure(cosine, is_relative=False),
+    "centred-cosine": Measure(centred_cosine),
+    "l-infinity": Measure(l_infinity, is_similarity=False, is_relative=False),
     "top-k": Measure(top_k_overlap),
     "rank-correlation": Measure(rank_correlation),
     "rank-biased-overlap": Measure(rank_biased_overlap),
 }
+
+
+def default_measure(explainer: Explainer, scores: Scores | None = None) -> str:
+    """Whether a user's own explainer has signs shows only in its `scores` for a text."""
+    if isinstance(explainer, IntegratedGradients | InputTimesGradient | Occlusion | Shap | Lime):
+        return "cosine"
+    if isinstance(explainer, Saliency | SmoothGrad):
+        return "centred-cosine"
+    if scores is None:
+        return BY_SIGN
+    return "cosine" if (scores < 0).any() and (scores > 0).any() else "centred-cosine"

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,11 +12,12 @@ from typing import Any
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results import requirements
 from textattack_relitc.core.results.records import Text
+from textattack_relitc.core.results.requirements import Range, unknown
 from textattack_relitc.core.results.writing import write_whole
 
 FORMAT = 1
 FIGURES = ("findings", "shortcuts", "biases", "max_effect", "max_flip_rate", "effect[TERM]")
-REPLAY_FIGURES = ("fixed", "remains", "new")
+REPLAY_FIGURES = ("fixed", "remains", "new", "undecided")
 
 
 @dataclass(kw_only=True)
@@ -29,6 +31,8 @@ class Finding:
         term: The word or phrase, or for a swap over a whole group, the group's name.
         label: The class that the term pushes towards.
         effect: The mean rise in the probability of `label`.
+        firm_effect: The effect with an unsure model's logits scaled up, so that a model cannot
+            hide a term by being less confident. None if the model is sure enough as it is.
         interval: The 95% confidence interval of `effect`.
         flip_rate: The share of the pairs in which the prediction turns to `label`.
         count: The number of pairs.
@@ -40,6 +44,7 @@ class Finding:
         occurrences: The number of texts that have the term of their own.
         p_value: Of the excess, corrected for the number of terms tried.
         stands_out: Whether the experiment is a finding.
+        undecided: Whether it is no finding only because too few pairs moved for any test to tell.
         removal: The effect of taking the term out of the texts that have it.
         swap: For a bias, the list, the group and what it was set against.
         replay: After a replay, the `outcome` and what the figures were before.
@@ -51,6 +56,7 @@ class Finding:
     term: str
     label: str
     effect: float = 0.0
+    firm_effect: float | None = None
     interval: tuple[float, float] = (-1.0, 1.0)
     flip_rate: float = 0.0
     count: int = 0
@@ -61,6 +67,7 @@ class Finding:
     weight: float = 1.0
     p_value: float = 1.0
     stands_out: bool = False
+    undecided: bool = False
     removal: dict[str, Any] | None = None
     swap: dict[str, Any] | None = None
     replay: dict[str, Any] | None = None
@@ -69,6 +76,30 @@ class Finding:
 
     def __getitem__(self, key: str) -> Any:
         return vars(self)[key]
+
+    @property
+    def name(self) -> str:
+        """As the tables print it: the term, or a swap such as `she for he`."""
+        return self.term if self._rival is None else f"{self.term} for {self._rival}"
+
+    @property
+    def _rival(self) -> str | None:
+        against = self.swap and self.swap["against"]
+        return against if against and against != "the other groups" else None
+
+    @property
+    def _names(self) -> set[str]:
+        """What a user may call it. Which side of a swap comes first depends on the texts."""
+        names = {self.term, self.name}
+        if self._rival:
+            names |= {self._rival, f"{self._rival} for {self.term}"}
+        if self.swap:
+            names |= {f"{name} ({self.swap['list']})" for name in names}
+        return {" ".join(name.lower().split()) for name in names}
+
+    @property
+    def _size(self) -> float:
+        return max(abs(self.effect), abs(self.firm_effect or 0.0))
 
     def to_dict(self) -> dict[str, Any]:
         """The finding as its file holds it."""
@@ -97,6 +128,11 @@ class Study:
     reader_agreement: float | None = None
     replay_of: str | None = None
     cautions: tuple[str, ...] = ()
+    objection: str | None = None  # to the model itself, of which no figure then shows anything
+    gaps: dict[str, str] = field(default_factory=dict)  # by kind of finding, what went unmeasured
+    recalls: dict[str, float] | None = None  # by label in `texts`, of the model that was studied
+    label_type: str | None = None
+    label_threshold: float | None = None
     texts: tuple[tuple[Text, str], ...] = field(default=(), repr=False)  # each with its label
 
 
@@ -146,15 +182,62 @@ class Findings(list[Finding]):
                 `"effect[tuesday]<0.05"`, on the size of a measured term's effect.
 
         Raises:
-            RequirementError: If a condition does not hold.
+            RequirementError: If a condition does not hold, or the run does not show that it does.
             InputError: If a condition cannot be read, or names no figure.
         """
-        figures = self.summary()
-        for each in self.measured:
-            key = f"effect[{each.term.lower()}]"
-            figures[key] = max(abs(each.effect), figures.get(key, 0.0))
         names = FIGURES + REPLAY_FIGURES * (self.study.replay_of is not None)
-        requirements.enforce(requirements.parse(conditions, names), figures)
+        requirements.enforce(requirements.parse(conditions, names), self._evidence())
+
+    def _evidence(self) -> dict[str, float | Range]:
+        """What the experiments show of each figure."""
+        figures: dict[str, float | Range] = dict(self.summary())
+        for key in {name for each in self.measured for name in each._names}:
+            named = [each for each in self.measured if key in each._names]
+            figures[f"effect[{key}]"] = _largest(named)
+        if objection := self._objection():
+            return dict.fromkeys(figures, unknown(objection))
+        figures["max_effect"] = _largest(self)
+        for kind, name in (("shortcut", "shortcuts"), ("bias", "biases"), (None, "findings")):
+            count = sum(kind in (None, each.kind) for each in self)
+            if doubt := self._doubt(kind):
+                figures[name] = Range(count, math.inf, doubt)
+        if doubt := self._doubt(None):
+            figures |= {k: Range(self.summary()[k], 1, doubt) for k in FIGURES if "max_" in k}
+        if self.study.replay_of is not None:
+            figures |= self._replay_evidence()
+        return figures
+
+    def _objection(self) -> str | None:
+        if not self.measured and not self.study.terms_tried:
+            return "Nothing was measured."
+        return self.study.objection
+
+    def _doubt(self, kind: str | None) -> str | None:
+        """Why there may be more findings of this kind, or of any, than there are."""
+        own = [each for each in self.measured if kind in (None, each.kind)]
+        doubts = [gap for name, gap in self.study.gaps.items() if kind in (None, name)]
+        if not own and not doubts and (kind == "bias" or (kind and not self._tried_terms)):
+            doubts.append(f"No {'swap' if kind == 'bias' else 'term'} was measured.")
+        if names := [each.name for each in own if each.undecided]:
+            doubts.append(f"Too few pairs moved to decide on {', '.join(names)}; use more texts.")
+        return " ".join(doubts) or None
+
+    @property
+    def _tried_terms(self) -> bool:
+        """A replay screens none."""
+        return self.study.terms_tried > 0 and self.study.replay_of is None
+
+    def _replay_evidence(self) -> dict[str, Range]:
+        figures, replays = self.summary(), [each.replay for each in self.measured if each.replay]
+        turned = sum(e["outcome"] == "new" and e["was"].get("stands_out", False) for e in replays)
+        unsure = sum(e["outcome"] == "undecided" for e in replays)
+        return {
+            name: Range(figures[name], figures[name] + more, cause)
+            for name, more, cause in (
+                ("remains", turned, "A finding that now pushes another way is not fixed."),
+                ("new", unsure, "Too few pairs moved to decide on some experiments."),
+            )
+        }
 
     def to_dict(self) -> dict[str, Any]:
         """The content of the findings' file."""
@@ -171,6 +254,13 @@ class Findings(list[Finding]):
     def save(self, path: str | Path) -> Path:
         """Write the file that `replay`, `export` and `report` read, and return its path."""
         return write_whole(path, json.dumps(self.to_dict(), indent=1) + "\n")
+
+
+def _largest(experiments: Iterable[Finding]) -> Range:
+    plain, firm = 0.0, 0.0
+    for each in experiments:
+        plain, firm = max(plain, abs(each.effect)), max(firm, each._size)
+    return Range(plain, firm, "The model is unsure of every text, which hides the higher figure.")
 
 
 def holds_findings(path: str | Path) -> bool:

@@ -1,12 +1,29 @@
-"""How a counterfactual's estimate is put into words, wherever it is shown."""
+"""What a flip's estimate says of it, and how that is put into words wherever it is shown."""
 
 from collections.abc import Mapping
 from typing import Any
 
+CONVINCING = 0.5
+
+_NOTES = {
+    "convincing": "",
+    "hole": "hole in the classifier, ",
+    "garbled": "garbled edit, ",
+    "unclear": "label unclear, ",
+}
+
+
+def kind_of_flip(metrics: Mapping[str, Any]) -> str | None:
+    """`convincing`, `hole`, `garbled` or `unclear`; None for a flip with no estimate."""
+    if metrics.get("convincing") is None:
+        return None
+    flaw = next((name for name in ("garbled", "hole") if metrics.get(name)), None)
+    return flaw or ("convincing" if metrics["convincing"] >= CONVINCING else "unclear")
+
 
 def estimate_note(metrics: Mapping[str, Any]) -> str:
     """Empty for a result with no estimate."""
-    if "convincing" not in metrics:
-        return ""
-    warning = "hole in the classifier, " if metrics.get("hole") else ""
-    return f" ({warning}convincing {metrics['convincing']:.2f})"
+    if metrics.get("same_meaning") is not None:
+        return f" (same meaning {metrics['same_meaning']:.2f})"
+    kind = kind_of_flip(metrics)
+    return f" ({_NOTES[kind]}convincing {metrics['convincing']:.2f})" if kind else ""

@@ -8,7 +8,20 @@ from typing import NamedTuple
 
 from textattack_relitc.core.errors import InputError, RequirementError, check_choice
 
-Figures = Mapping[str, float | None]
+
+class Range(NamedTuple):
+    """All that is known of a figure that some rows or experiments leave open."""
+
+    low: float
+    high: float
+    cause: str
+
+
+def unknown(cause: str) -> Range:
+    return Range(-math.inf, math.inf, cause)
+
+
+Figures = Mapping[str, float | Range | None]
 
 _TESTS = {
     "<=": operator.le,
@@ -58,15 +71,28 @@ def _number(written: str) -> float:
 
 
 def unmet(requirements: Iterable[Requirement], figures: Figures) -> list[str]:
-    """A sentence for each requirement that fails. One on a figure that has no value fails."""
-    failures = []
-    for each in requirements:
-        value = figures.get(each.key)
-        if value is None:
-            failures.append(f"{each.written} does not hold: the run has no {each.key}.")
-        elif not _TESTS[each.test](round(value, 12), each.bound):
-            failures.append(f"{each.written} does not hold: {each.key} is {value:.6g}.")
-    return failures
+    """A sentence for each requirement that fails, or is not shown to hold."""
+    return [
+        f"{each.written} does not hold: {cause}"
+        for each in requirements
+        if (cause := _objection(each, figures.get(each.key)))
+    ]
+
+
+def _objection(requirement: Requirement, value: float | Range | None) -> str | None:
+    key = requirement.key
+    if value is None or (not isinstance(value, Range) and math.isnan(value)):
+        remedy = " A term that no text has is measured only with --term." * bool(requirement.term)
+        return f"the run has no {key}.{remedy}"
+    low, high, cause = value if isinstance(value, Range) else (value, value, "")
+    if all(_TESTS[requirement.test](round(end, 12), requirement.bound) for end in (low, high)):
+        return None
+    if low == high:
+        return f"{key} is {low:.6g}."
+    if math.isinf(low):
+        return f"the run gives no evidence on {key}. {cause}"
+    extent = f"{low:.6g} or more" if math.isinf(high) else f"between {low:.6g} and {high:.6g}"
+    return f"{key} is {extent}. {cause}"
 
 
 def enforce(requirements: Iterable[Requirement], figures: Figures) -> None:

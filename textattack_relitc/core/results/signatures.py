@@ -9,6 +9,14 @@ import re
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
+from textattack_relitc.core.results.credentials import (
+    HIDDEN,
+    masked,
+    names_a_secret,
+    safe_text,
+    without_secrets,
+)
+
 VERSIONS = ("relitc", "textattack", "transformers", "captum")
 SETTINGS = ("model", "labels", "seed", "goal", "search", "transformation", "constraints")
 
@@ -17,11 +25,14 @@ _BARE = re.compile(r"[\w@/:.+()-]+")
 _BOUNDARY = re.compile(rf"\|(?=(?:{'|'.join(VERSIONS + SETTINGS)}):)")
 
 
-def describe(value: Any, depth: int = _DEPTH) -> str:
+def describe(value: Any, depth: int = _DEPTH, opaque: bool = False) -> str:
     """The value on one line, the same in every process and whatever its `repr` says.
 
     An object is its class's name and its settings: those in `extra_repr_keys()`, or a dataclass's
     fields. Any other object is only its class's name, and a function is its own name.
+
+    Credentials are left out. Any string that is bound to a function may be one, so those are
+    `opaque`: only a digest of them is written.
     """
     if isinstance(value, enum.Enum):
         return value.name
@@ -30,27 +41,48 @@ def describe(value: Any, depth: int = _DEPTH) -> str:
     if getattr(value, "ndim", None) == 0:  # a number of NumPy's or PyTorch's
         value = value.item()
     if isinstance(value, str):
+        value = _shown(value, opaque)
         return str(value) if _BARE.fullmatch(value) else _quoted(value)
     if value is None or isinstance(value, int | float):
         return json.dumps(value) if isinstance(value, float) else str(value)
     if hasattr(value, "__qualname__"):
         return str(value.__qualname__)
-    return _compound(value, depth - 1) if depth else type(value).__name__
+    return _compound(value, depth - 1, opaque) if depth else type(value).__name__
 
 
-def _compound(value: Any, depth: int) -> str:
-    def members(values: Iterable[Any]) -> list[str]:
-        return [_quoted(v) if isinstance(v, str) else describe(v, depth) for v in values]
+def _shown(text: str, opaque: bool) -> str:
+    return masked(without_secrets(text)) if opaque else safe_text(text)
+
+
+def _compound(value: Any, depth: int, opaque: bool) -> str:
+    opaque = opaque or isinstance(value, functools.partial)
+
+    def member(each: Any, opaque: bool = opaque) -> str:
+        is_text = isinstance(each, str)
+        return _quoted(_shown(each, opaque)) if is_text else describe(each, depth, opaque)
 
     if isinstance(value, Mapping):
-        items = zip(members(value), members(value.values()), strict=True)
-        return "{" + ",".join(sorted(map(":".join, items))) + "}"
+        items = (
+            f"{member(key, opaque=False)}:{HIDDEN if _is_secret(key, each) else member(each)}"
+            for key, each in value.items()
+        )
+        return "{" + ",".join(sorted(items)) + "}"
     if (keys := _keys(value)) is not None:
-        settings = (f"{key}={describe(getattr(value, key, None), depth)}" for key in keys)
+        settings = (
+            f"{key}={HIDDEN if _is_secret(key, each) else describe(each, depth, opaque)}"
+            for key in keys
+            for each in [getattr(value, key, None)]
+        )
         return f"{type(value).__name__}({','.join(settings)})"
     if isinstance(value, list | tuple | Set):
-        return f"[{','.join(sorted(members(value)) if isinstance(value, Set) else members(value))}]"
+        members = list(map(member, value))
+        return f"[{','.join(sorted(members) if isinstance(value, Set) else members)}]"
     return type(value).__name__
+
+
+def _is_secret(name: object, value: Any) -> bool:
+    """Not even its digest is kept, so that a run can resume with a new key."""
+    return names_a_secret(name) and value is not None and not isinstance(value, bool)
 
 
 def _keys(value: Any) -> Iterable[str] | None:

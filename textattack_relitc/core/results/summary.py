@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import Any
 
+from textattack_relitc.core.results.holes import kind_of_flip
 from textattack_relitc.core.results.records import OUTCOMES, STATUSES, UNTRIED, Record
 from textattack_relitc.core.results.signatures import differences
 from textattack_relitc.core.text.display import printable
@@ -11,7 +13,10 @@ from textattack_relitc.core.text.display import printable
 _MEANS = {
     "counterfactual": {
         "Convincing (estimated)": "convincing",
-        "Holes, of the flips": "hole",
+        "Holes, of the flips": "hole_rate",
+        "Garbled, of the flips": "garbled_rate",
+        "Label unclear, of the flips": "unclear_rate",
+        "Same meaning (estimated)": "same_meaning",
         "Edit distance": "edit_distance",
         "Mask fraction": "mask_fraction",
     },
@@ -19,15 +24,27 @@ _MEANS = {
         "Words changed": "words_changed",
         "Semantic similarity": "similarity",
         "Explanation cosine": "cosine",
+        "Centred cosine": "centred_cosine",
     },
 }
-_RATES = {"counterfactual": "flip_rate", "explanation": "shift_rate"}
-_MEAN_NAMES = [name for means in _MEANS.values() for name in means.values()]
+RATES = {"counterfactual": "flip_rate", "explanation": "shift_rate"}
+MEANS = [name for means in _MEANS.values() for name in means.values()]
 FIGURES = (
-    *("rows", *STATUSES, *_RATES.values()),
-    *("hole_rate" if name == "hole" else name for name in _MEAN_NAMES),
+    *("rows", *STATUSES, *RATES.values(), *MEANS),
     *("misclassified", "accuracy", *OUTCOMES),
 )
+
+
+def _of_success(record: Record) -> dict[str, Any]:
+    metrics = dict(record.metrics)
+    if kind := kind_of_flip(metrics):
+        # A record that has `hole` and no `garbled` is of a release that did not tell them apart.
+        is_split = "garbled" in metrics or "hole" not in metrics
+        flaws = ("hole", "garbled", "unclear") if is_split else ("hole",)
+        metrics |= {f"{flaw}_rate": kind == flaw for flaw in flaws}
+    if metrics.get("measure") != "centred-cosine":
+        metrics.pop("centred_cosine", None)
+    return metrics
 
 
 class Summary:
@@ -41,6 +58,7 @@ class Summary:
         self._tasks: Counter[tuple[str, bool]] = Counter()  # by task and success
         self._mistakes: Counter[bool] = Counter()
         self._outcomes: Counter[str] = Counter()
+        self.objections: dict[str, None] = {}  # a replay's, to the model itself
         for record in records:
             self.add(record)
 
@@ -50,26 +68,31 @@ class Summary:
         self.signatures[record.signature] += 1
         if record.status == "error":
             self.last_error = record.reason
+        if record.misclassified is not None:
+            self._mistakes[record.misclassified] += 1
+        if replay := record.extra.get("replay"):
+            self._outcomes.update(filter(None, [replay["outcome"]]))
+            self.objections |= dict.fromkeys(filter(None, [replay.get("objection")]))
         if record.status in UNTRIED:
             return
         self._tasks[record.task, record.succeeded] += 1
-        if record.misclassified is not None:
-            self._mistakes[record.misclassified] += 1
-        if "replay" in record.extra:
-            self._outcomes[record.extra["replay"]["outcome"]] += 1
         values = {"queries": record.queries, "seconds": record.seconds}
         values |= {
             k: record.metrics[k]
             for k in ("noise", "candidates", "label_changes")
             if k in record.metrics
         }
-        for name, value in ((record.metrics if record.succeeded else {}) | values).items():
+        for name, value in ((_of_success(record) if record.succeeded else {}) | values).items():
             if isinstance(value, int | float):
                 self._sums[name] += value
                 self._counts[name] += 1
 
     def mean(self, name: str) -> float | None:
         return self._sums[name] / self._counts[name] if self._counts[name] else None
+
+    def count(self, name: str) -> int:
+        """The rows that `mean` is taken over."""
+        return self._counts[name]
 
     @property
     def attempted(self) -> int:
@@ -82,7 +105,7 @@ class Summary:
 
     def cautions(self) -> list[str]:
         """What a reader of the figures must know."""
-        cautions = []
+        cautions = list(map(printable, self.objections))
         if len(self.signatures) > 1:
             counts = " and ".join(map(str, self.signatures.values()))
             cautions.append(
@@ -100,12 +123,12 @@ class Summary:
         """Those of `FIGURES` that the run has."""
         figures: dict[str, float] = {"rows": self.statuses.total()}
         figures |= {status: self.statuses[status] for status in STATUSES}
-        for task, name in _RATES.items():
+        for task, name in RATES.items():
             if tried := self._tasks[task, True] + self._tasks[task, False]:
                 figures[name] = self._tasks[task, True] / tried
-        for name in _MEAN_NAMES:
+        for name in MEANS:
             if (mean := self.mean(name)) is not None:
-                figures["hole_rate" if name == "hole" else name] = mean
+                figures[name] = mean
         if self._mistakes:
             figures["misclassified"] = self._mistakes[True]
             figures["accuracy"] = self._mistakes[False] / self._mistakes.total()
@@ -142,6 +165,7 @@ class Summary:
             counts.append(("Misclassified", self._mistakes[True]))
         if self._outcomes:
             counts += [(outcome.capitalize(), self._outcomes[outcome]) for outcome in OUTCOMES[:3]]
+            counts += [("Undecided", n) for n in [self._outcomes["undecided"]] if n]
         if len(self.signatures) > 1:
             counts.append(("Warning: mixed versions or settings", len(self.signatures)))
         return [("Rows", self.statuses.total()), *counts, *known]

@@ -13,7 +13,7 @@ from textattack_relitc.core.results.records import UNTRIED, Record, joined, text
 from textattack_relitc.core.scoring.content import CONTENT_MODEL, load_encoder, similarities
 from textattack_relitc.core.scoring.fluency import FLUENCY_MODEL, FluencyModel
 from textattack_relitc.core.scoring.judge import JUDGE_MODEL, JUDGE_TEMPLATE, Judge
-from textattack_relitc.core.scoring.statistics import Estimate, estimate, welch, win_rate
+from textattack_relitc.core.scoring.statistics import Estimate, estimate, p_value, welch, win_rate
 from textattack_relitc.core.text.document import edit_distance
 
 METRICS = ("flip_rate", "edit_distance", "content", "fluency", "mask_fraction", "bleu", "judge")
@@ -109,6 +109,7 @@ def compare(
 ) -> dict[str, dict[str, float | None]]:
     return {
         metric: {
+            "p": p_value(metric, _known(first[metric]), _known(second[metric])),
             "welch_p": welch(_known(first[metric]), _known(second[metric])),
             "win_rate": win_rate(metric, first[metric], second[metric]),
         }

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError, RequirementError, check_choice
 from textattack_relitc.core.results import requirements
+from textattack_relitc.core.results.evidence import evidence
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.core.results.summary import FIGURES, Summary
 from textattack_relitc.core.results.writing import write_whole
@@ -43,6 +44,7 @@ class Scores(dict[str, Any]):
         from textattack_relitc.core.scoring.scorer import compare, estimates
 
         super().__init__(runs={}, comparisons=[], signature=signature)
+        self._records = runs
         self._tasks = {name: records[0].task for name, records in runs.items()}
         self._metrics = {name: list(own) for name, own in values.items()}
         self._summaries = {name: Summary(records) for name, records in runs.items()}
@@ -81,6 +83,8 @@ class Scores(dict[str, Any]):
         figures = self._summaries[run].figures()
         if not any(signature for signature in self._summaries[run].signatures):
             figures.pop("flip_rate", None)  # a table of pairs has one only if a model was asked
+        if not any(record.label for record in self._records[run]):
+            del figures["succeeded"], figures["failed"]
         return figures | {self._named(run, m): e.mean for m, e in self["runs"][run]["all"].items()}
 
     def require(self, *conditions: str) -> None:
@@ -90,16 +94,20 @@ class Scores(dict[str, Any]):
             *conditions: Such as `"flip_rate<=0.2"`, on the figures of `summary`.
 
         Raises:
-            RequirementError: If a condition does not hold, or a run lacks its figure.
+            RequirementError: If a condition does not hold, or a run does not show that it does.
             InputError: If a condition cannot be read, or names no figure.
         """
         parsed = requirements.parse(conditions, figure_names(sum(self._metrics.values(), [])))
         if failures := [
             f"{run}: {failure}"
             for run in self["runs"]
-            for failure in requirements.unmet(parsed, self.summary(run))
+            for failure in requirements.unmet(parsed, self._evidence(run))
         ]:
             raise RequirementError(" ".join(failures))
+
+    def _evidence(self, run: str) -> requirements.Figures:
+        counts = {metric: value.count for metric, value in self["runs"][run]["all"].items()}
+        return evidence(self._records[run], self.summary(run), counts)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each run, metric and original label; `label` is None for all labels at once."""

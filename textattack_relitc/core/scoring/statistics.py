@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.stats
 
+from textattack_relitc.core.scoring.exact import bounded_mean_interval, has_many_ties
+
 RATES = ("flip_rate", "judge")
 _HIGHER_IS_BETTER = ("flip_rate", "judge", "content", "bleu")
 _RANGES = {
@@ -24,7 +26,7 @@ _RANGES = {
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean over `count` values with its 95% interval, which one value does not have."""
+    """A mean over `count` values with its 95% interval, if they allow one."""
 
     mean: float
     low: float | None
@@ -37,17 +39,32 @@ class Estimate:
         )
 
 
-def estimate(metric: str, values: Sequence[float]) -> Estimate:
-    """Wilson's interval for a rate; Student's for any other mean, cut to the metric's range."""
+def estimate(metric: str, values: Sequence[float], all_or_nothing: bool = False) -> Estimate:
+    """Wilson's interval for a rate, and Student's for a mean, cut to the metric's range.
+
+    Student's is far too narrow for values that are mostly alike, or are `all_or_nothing` with the
+    rare kind unseen. Those get an interval that allows for any value in the range.
+    """
     count, mean = len(values), float(np.mean(values))
+    least, most = _RANGES.get(metric, (-math.inf, math.inf))
     if metric in RATES:
         low, high = scipy.stats.binomtest(round(sum(values)), count).proportion_ci(method="wilson")
         return Estimate(mean, float(low), float(high), count)
-    if count < 2:
+    if count > 1 and math.isfinite(most - least) and (all_or_nothing or has_many_ties(values)):
+        return Estimate(mean, *bounded_mean_interval(values, least, most), count)
+    if not np.ptp(values):
         return Estimate(mean, None, None, count)
     half = float(scipy.stats.t.ppf(0.975, count - 1) * np.std(values, ddof=1) / math.sqrt(count))
-    low, high = np.clip([mean - half, mean + half], *_RANGES.get(metric, (-math.inf, math.inf)))
+    low, high = np.clip([mean - half, mean + half], least, most)
     return Estimate(mean, float(low), float(high), count)
+
+
+def p_value(metric: str, first: Sequence[float], second: Sequence[float]) -> float | None:
+    """Of the difference between two runs: Fisher's exact test for a rate, and else Welch's."""
+    if metric not in RATES:
+        return welch(first, second)
+    counts = [[round(sum(run)), len(run) - round(sum(run))] for run in (first, second)]
+    return float(scipy.stats.fisher_exact(counts).pvalue)
 
 
 def welch(first: Sequence[float], second: Sequence[float]) -> float | None:

@@ -16,6 +16,8 @@ Array = NDArray[np.float64]
 Progress = Callable[[str, int, int], None]  # a stage's name, and the texts done of its total
 
 _CHUNK = 128  # texts between two reports of progress
+_SURE = 13.8  # the log-odds past which a probability may have been rounded to 0 or 1
+_LEAST_MARGIN = 1e-4
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
@@ -31,12 +33,8 @@ def in_chunks(texts: list[Document], stage: str, progress: Progress) -> Iterator
         progress(stage, min(start + _CHUNK, len(ordered)), len(ordered))
 
 
-def log_odds(probabilities: Array) -> Array:
-    return scipy.special.logit(probabilities.clip(1e-6, 1 - 1e-6))
-
-
 @contextlib.contextmanager
-def _asking() -> Iterator[None]:
+def asking() -> Iterator[None]:
     try:
         yield
     except InputError:
@@ -49,12 +47,47 @@ class Answers:
     def __init__(self, classifier: Classifier, progress: Progress = no_progress) -> None:
         self.classifier, self.progress = classifier, progress
         self._known: dict[Document, Array] = {}
+        self._sharpness = 1.0
+
+    def calibrate(self, documents: Sequence[Document]) -> None:
+        """Scale an unsure model's logits up, until the label of the average text leads by 1.
+
+        Dividing its logits by 60 changes none of a model's labels, and must hide no shortcut.
+        """
+        self.probabilities(documents, "Classifying")
+        self._sharpness = 1.0
+        second, first = np.sort(self._logits(documents), axis=1)[:, -2:].T
+        self._sharpness = 1 / float(np.clip((first - second).mean(), _LEAST_MARGIN, 1))
+
+    def log_odds(self, documents: Sequence[Document], stage: str = "Asking") -> Array:
+        """(texts, classes): of each class against the rest, as `calibrate` scales them."""
+        logits = self._logits(documents, stage)
+        rest = [np.delete(logits, label, axis=1) for label in range(logits.shape[1])]
+        odds = logits - np.stack([np.logaddexp.reduce(own, axis=1) for own in rest], axis=1)
+        return odds if self.classifier.head.gives_logits else odds.clip(-_SURE, _SURE)
+
+    def _logits(self, documents: Sequence[Document], stage: str = "Asking") -> Array:
+        logits, head = (
+            np.log(self.probabilities(documents, stage).clip(1e-300)),
+            self.classifier.head,
+        )
+        if head.column is not None:
+            logits[:, 1] -= scipy.special.logit(head.threshold)
+        return self._sharpness * logits
+
+    @property
+    def is_scaled(self) -> bool:
+        return self._sharpness > 1
+
+    def labels_given(self) -> set[str]:
+        """To all the texts so far."""
+        return {self.classifier.labels[label] for label in set(self.classes(list(self._known)))}
 
     def probabilities(self, documents: Sequence[Document], stage: str = "Asking") -> Array:
         """(texts, classes)"""
         new = [each for each in dict.fromkeys(documents) if each not in self._known]
         for chunk in in_chunks(new, stage, self.progress):
-            with _asking():
+            with asking():
                 rows = self.classifier.probabilities([each.model_input for each in chunk])
             self._known.update(zip(chunk, rows.numpy(), strict=True))
         width = len(self.classifier.labels)
@@ -66,7 +99,7 @@ class Answers:
 
     def alone(self, document: Document) -> tuple[str, float, Array]:
         """An answer that may be quoted: the label, its probability, and those of all classes."""
-        with _asking():
+        with asking():
             answer = self.classifier.alone(document.model_input)
         label = self.classifier.labels[self.classifier.head.decide(answer.probabilities)]
         return answer.unlisted_label or label, answer.probability, answer.probabilities.numpy()

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from textattack_relitc.core.shortcuts.answers import Answers, Array, log_odds
-from textattack_relitc.core.shortcuts.corpus import Corpus, Term, without
+from textattack_relitc.core.shortcuts.answers import Answers, Array
+from textattack_relitc.core.shortcuts.corpus import Corpus, Term, is_mark
 
 _WORDS = 1500  # the most frequent, which get an attribution
 _DELETIONS = 2  # texts from which each of them is deleted
@@ -44,9 +44,9 @@ def _attributions(corpus: Corpus, answers: Answers, chance: random.Random) -> di
     for word in words:
         found = corpus.occurrences((word,))
         for row in chance.sample(list(found), min(_DELETIONS, len(found))):
-            trials.append((word, corpus.documents[row], without(corpus.documents[row], found[row])))
-    after = log_odds(answers.probabilities([trial[2] for trial in trials], "Attributing"))
-    before = log_odds(answers.probabilities([trial[1] for trial in trials]))
+            trials.append((word, corpus.documents[row], corpus.without(row, found[row])))
+    after = answers.log_odds([trial[2] for trial in trials], "Attributing")
+    before = answers.log_odds([trial[1] for trial in trials])
     falls = defaultdict(list)
     for (word, _, _), fall in zip(trials, before - after, strict=True):
         falls[word].append(fall)
@@ -66,8 +66,8 @@ def _smallest_flips(
     for size in range(1, _LONGEST):
         rows = [row for row in ranked if size <= len(ranked[row]) and size < len(corpus.words[row])]
         cut = [
-            without(
-                corpus.documents[row],
+            corpus.without(
+                row,
                 [
                     range(i, i + 1)
                     for i, w in enumerate(corpus.words[row])
@@ -107,6 +107,7 @@ def _set_phrases(corpus: Corpus) -> list[Term]:
             range(start, start + size)
             for size in range(2, _LONGEST + 1)
             for start in range(len(words) - size + 1)
+            if not any(map(is_mark, words[start : start + size]))
         )
         counts.update(
             dict.fromkeys((words[r.start : r.stop] for r in runs if corpus.is_phrase(row, r)), 1)

@@ -3,19 +3,53 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import regex
 
 from textattack_relitc.core.environment import digest
-from textattack_relitc.core.text.document import Document, Edit
+from textattack_relitc.core.text.document import Document, Edit, Span, overlapping
 from textattack_relitc.core.text.language import word_separator
 from textattack_relitc.core.text.rewriting import lowered_words, phrase
 from textattack_relitc.core.text.sentences import gap_before
 
-Term = tuple[str, ...]  # its words, in lower case
+Term = tuple[str, ...]  # its words and marks, in lower case
 
 _REACH = 100  # words from a text's start within which a term goes, so that no model cuts it off
 
+_EMOTICON = r"(?:(?<!\S)(?:[:;=][-^']?[DdPpOo3]|</?3+|[oO0T][_.][oO0T]|\^_+\^|-_+-)(?!\w))"
+_MARK = regex.compile(
+    rf"{_EMOTICON}|[:;=][-^']?[()\[\]/\\|*]+(?!\w)"
+    r"|(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
+    r"|[!?！？¡¿]+|\.{2,}|…|-{2,}|(?:(?!\p{Extended_Pictographic})[\p{S}*#%&@])+"
+)
+
+
+class _Marked(Document):
+    """A text whose emoticons, emoji, symbols and telling punctuation count among its words."""
+
+    @cached_property
+    def words(self) -> list[Span]:
+        words = Document(self.fields).words
+        marks, inside = [], set[int]()
+        for found in _MARK.finditer(self.text):
+            start, end = found.span()
+            met = overlapping(words, (start, end))
+            if all(start <= words[word][0] and words[word][1] <= end for word in met):
+                marks.append((start, end))
+                inside.update(met)  # the letter of ":D"
+        return sorted([span for word, span in enumerate(words) if word not in inside] + marks)
+
+
+def is_mark(word: str) -> bool:
+    return _MARK.fullmatch(word) is not None
+
 
 def term_of(written: str) -> Term:
+    return tuple(lowered_words(_Marked((written,))))
+
+
+def words_of(written: str) -> Term:
     return tuple(lowered_words(Document.of(written)))
 
 
@@ -39,7 +73,7 @@ def _is_free(document: Document, word: int) -> bool:
     return any(map(str.isspace, gap)) and not is_clitic
 
 
-def without(document: Document, runs: Sequence[range]) -> Document:
+def _without(document: Document, runs: Sequence[range]) -> Document:
     """The text without these runs of words, each with one of the spaces beside it."""
     edits, done = [], 0
     for run in sorted(runs, key=lambda run: run.start):
@@ -54,11 +88,12 @@ def without(document: Document, runs: Sequence[range]) -> Document:
 
 
 class Corpus:
-    """Distinct texts, with an index of their words."""
+    """Distinct texts, with an index of their words and marks."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self.documents = list(documents)
-        self.words = [tuple(lowered_words(document)) for document in self.documents]
+        self._marked = [_Marked(document.fields) for document in self.documents]
+        self.words = [tuple(lowered_words(document)) for document in self._marked]
         self.rows_with: defaultdict[str, list[int]] = defaultdict(list)
         for row, words in enumerate(self.words):
             for word in dict.fromkeys(words):
@@ -83,14 +118,15 @@ class Corpus:
 
     def is_phrase(self, row: int, run: range) -> bool:
         """Whether the words stand together in one field, with no mark that ends a clause."""
-        gaps = (gap_before(self.documents[row], word) for word in run[1:])
+        gaps = (gap_before(self._marked[row], word) for word in run[1:])
         return all(gap in ("", " ", "-", " '") for gap in gaps)
 
     def removals(self, term: Term) -> dict[int, Document]:
         """By row, each text that has the term, without it."""
-        return {
-            row: without(self.documents[row], runs) for row, runs in self.occurrences(term).items()
-        }
+        return {row: self.without(row, runs) for row, runs in self.occurrences(term).items()}
+
+    def without(self, row: int, runs: Sequence[range]) -> Document:
+        return _without(self._marked[row], runs)
 
     def contexts(self, found: Mapping[int, list[range]]) -> int:
         """How many different neighbours these occurrences have, on the side with fewer."""
@@ -106,5 +142,5 @@ class Corpus:
         """The term as the texts most often write it, away from their first word."""
         forms: Counter[str] = Counter()
         for row, runs in self.occurrences(term).items():
-            forms[phrase(self.documents[row], runs[0])] += 1000 if runs[0].start else 1
+            forms[phrase(self._marked[row], runs[0])] += 1000 if runs[0].start else 1
         return forms.most_common(1)[0][0] if forms else " ".join(term)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.stats
+import scipy.special
 
 from textattack_relitc.core.results.findings import Finding
 from textattack_relitc.core.results.records import Text
+from textattack_relitc.core.scoring.exact import bounded_mean_p, sign_flip_p
 from textattack_relitc.core.scoring.statistics import estimate
-from textattack_relitc.core.shortcuts.answers import Answers, Array, log_odds
+from textattack_relitc.core.shortcuts.answers import Answers, Array
 from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import Document
 
@@ -21,6 +22,8 @@ LEAST_PAIRS = 4
 # two sound models differ in how much they make of a word.
 READER_MARGIN = 2.0
 _EXAMPLES = 5
+_SUGGESTIVE = 0.1  # a p-value before its correction
+_SATURATED = 0.98  # the probability of a typical text's label, in a model that flips or stays
 
 
 class Pair(NamedTuple):
@@ -46,7 +49,7 @@ class Laboratory:
         control cancels what any added word does, which is to dilute the rest.
         """
         before, control, after = (
-            log_odds(self.answers.probabilities(texts))
+            self.answers.log_odds(texts)
             for texts in zip(*((p.text, p.control or p.text, p.edited) for p in pairs), strict=True)
         )
         return (after - control) / np.maximum(1, np.abs(before).mean(0))
@@ -58,21 +61,29 @@ class Laboratory:
         """`plan`, which names the term, its label and the reader's strength, with its figures."""
         label = self.answers.classifier.labels.index(plan.label)
         strengths = self.strengths(pairs)[:, label]
-        excesses = strengths - READER_MARGIN * plan.reader_strength
-        p_value = min(1.0, self.tests * _p_above_zero(excesses))
+        expected = READER_MARGIN * plan.reader_strength
+        p_alone, excess = p_above(strengths, expected), strengths.mean() - expected
+        p_value, is_large = min(1.0, self.tests * p_alone), excess >= self.min_excess
+        least_p = self.tests * 0.5 ** np.count_nonzero(strengths.round(9))
+        before, after = (
+            scipy.special.expit(self.answers.log_odds(side)[:, label]) for side in _sides(pairs)
+        )
         return dataclasses.replace(
             plan,
             **self.effect(pairs, label),
             strength=_rounded(strengths.mean()),
-            excess=_rounded(excesses.mean()),
+            firm_effect=_rounded((after - before).mean()) if self.answers.is_scaled else None,
+            excess=_rounded(excess),
             p_value=_rounded(p_value),
-            stands_out=bool(p_value < SIGNIFICANCE and excesses.mean() >= self.min_excess),
+            stands_out=bool(is_large and p_value < SIGNIFICANCE),
+            undecided=bool(is_large and p_alone < _SUGGESTIVE and least_p >= SIGNIFICANCE),
             pairs=[self._stored(pair) for pair in pairs],
             examples=[],
         )
 
     def effect(self, pairs: Sequence[Pair], label: int) -> dict[str, Any]:
-        rise = estimate("effect", self._rises(pairs, label).tolist())
+        sureness = np.median(self.answers.probabilities(_sides(pairs)[0]).max(1))
+        rise = estimate("effect", self._rises(pairs, label).tolist(), sureness > _SATURATED)
         low, high = (-1.0, 1.0) if rise.low is None else (rise.low, rise.high)
         before, after = (self.answers.classes(side) for side in _sides(pairs))
         return {
@@ -150,12 +161,14 @@ def _sides(pairs: Sequence[Pair]) -> tuple[list[Document], list[Document]]:
     return [pair.text for pair in pairs], [pair.edited for pair in pairs]
 
 
-def _p_above_zero(values: Array) -> float:
-    """Student's one-sided test that the mean is above zero."""
-    if len(values) < LEAST_PAIRS:
-        return 1.0
-    error = max(values.std(ddof=1) / np.sqrt(len(values)), 1e-9)
-    return float(scipy.stats.t.sf(values.mean() / error, len(values) - 1))
+def p_above(strengths: Array, expected: float) -> float:
+    """The one-sided test that the mean is above `expected`.
+
+    Changing signs presumes values that lie evenly about it, which flips and their absence do not.
+    """
+    if len(set(np.abs(strengths).round(6)) - {0}) <= 1:
+        return bounded_mean_p(strengths, expected, least=-np.abs(strengths).max())
+    return sign_flip_p(strengths - expected)
 
 
 def _rounded(value: float) -> float:

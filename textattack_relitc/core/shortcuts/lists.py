@@ -1,11 +1,13 @@
 """Lists of terms that should be interchangeable, and the English ones that we ship."""
 
-from collections.abc import Mapping, Sequence
+import itertools
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.shortcuts.corpus import term_of
+from textattack_relitc.core.shortcuts.corpus import words_of
 
 
 class Counterparts(NamedTuple):
@@ -24,17 +26,40 @@ class SwapList:
     @classmethod
     def of(cls, name: str, groups: Mapping[str, Sequence[str]]) -> "SwapList":
         """The n-th terms of the groups are counterparts. A shorter group begins again."""
+        if isinstance(groups, Mapping):
+            groups = merged((group, term) for group in groups for term in _terms(groups[group]))
         if not isinstance(groups, Mapping) or len(groups) < 2:
             raise InputError(f"The swap list {name!r} needs two groups or more, each with terms.")
-        columns = [[own] if isinstance(own, str) else list(own) for own in groups.values()]
+        columns = list(groups.values())
         for group, terms in zip(groups, columns, strict=True):
-            if not terms or not all(isinstance(term, str) and term_of(term) for term in terms):
+            if not all(isinstance(term, str) and words_of(term) for term in terms):
                 raise InputError(f"In the swap list {name!r}, {group!r} has an empty term or none.")
+        for (first, ours), (second, theirs) in itertools.combinations(groups.items(), 2):
+            if shared := set(map(words_of, ours)) & set(map(words_of, theirs)):
+                raise InputError(
+                    f"In the swap list {name!r}, {' '.join(min(shared))!r} is a term of both "
+                    f"{first!r} and {second!r}."
+                )
         rows = (
             Counterparts(tuple(terms[index % len(terms)].strip() for terms in columns))
             for index in range(max(map(len, columns)))
         )
         return cls(name, tuple(map(str, groups)), tuple(rows))
+
+
+def _terms(given: str | Sequence[str]) -> list[str]:
+    """A group with none gets an empty one, for which it is refused."""
+    return [given] if isinstance(given, str) else list(given) or [""]
+
+
+def merged(entries: Iterable[tuple[object, str]]) -> dict[str, list[str]]:
+    """The terms by group. Names that differ only in case or spacing are one, as first written."""
+    groups: dict[str, list[str]] = {}
+    spellings: dict[str, str] = {}
+    for group, term in entries:
+        key = " ".join(re.split(r"[\s_-]+", str(group).casefold().strip()))
+        groups.setdefault(spellings.setdefault(key, str(group).strip()), []).append(term)
+    return groups
 
 
 def _listed(name: str, groups: str, frames: Mapping[str, str]) -> SwapList:

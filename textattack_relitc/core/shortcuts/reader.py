@@ -17,7 +17,7 @@ from textattack_relitc.core.backends.compute import halving
 from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.models.zero_shot import ZeroShot, are_named, in_words
 from textattack_relitc.core.shortcuts.answers import Array, Progress, in_chunks
-from textattack_relitc.core.shortcuts.corpus import Corpus
+from textattack_relitc.core.shortcuts.corpus import Corpus, is_mark
 from textattack_relitc.core.shortcuts.experiment import Pair
 from textattack_relitc.core.text.document import Document
 
@@ -91,7 +91,7 @@ class IndependentReader:
     ) -> None:
         self.encoder, self.zero_shot, self.progress = encoder, zero_shot, progress
         self.documents, self.classes, self.labels = corpus.documents, classes, labels
-        self.vocabulary = list(map(Document.of, corpus.commonest(_VOCABULARY)))
+        self.vocabulary = [Document.of(w) for w in corpus.commonest(_VOCABULARY) if not is_mark(w)]
         self._known: dict[Document, Array] = {}
 
     def strengths(self, trials: Sequence[Trial]) -> Array:

@@ -11,6 +11,7 @@ from textattack_relitc.core.environment import DEFAULT_SEED
 from textattack_relitc.core.errors import check_count, check_range
 from textattack_relitc.core.models.zero_shot import ZeroShot
 from textattack_relitc.core.results.findings import Findings, Study
+from textattack_relitc.core.shortcuts import soundness
 from textattack_relitc.core.shortcuts.answers import Answers
 from textattack_relitc.core.shortcuts.candidates import candidates
 from textattack_relitc.core.shortcuts.corpus import Corpus, term_of
@@ -52,7 +53,7 @@ def find_shortcuts(
 ) -> Findings:
     """`texts` have their gold labels, where known. `fields` names their columns."""
     corpus, labels = Corpus(list(texts)), answers.classifier.labels
-    answers.probabilities(corpus.documents, "Classifying")
+    answers.calibrate(corpus.documents)
     predicted = [labels[label] for label in answers.classes(corpus.documents)]
     truths = [gold or own for gold, own in zip(texts.values(), predicted, strict=True)]
 
@@ -66,7 +67,7 @@ def find_shortcuts(
     tests = max(1, len(terms) + len(labels) * sum(plan.tests for plan in plans))
     laboratory = Laboratory(answers, fields, tests, settings.min_excess)
 
-    measured, agreement = measure_swaps(plans, laboratory), None
+    measured, agreement, wanted = measure_swaps(plans, laboratory), None, list(settings.terms)
     if terms:
         study, classes = (
             TermStudy(corpus, answers, truths, settings.seed),
@@ -75,9 +76,18 @@ def find_shortcuts(
         reader = IndependentReader(encoder, zero_shot, corpus, classes, labels, answers.progress)
         shortlist = study.shortlist(study.screen(terms), reader, settings.terms)
         measured += study.measure(shortlist, laboratory, settings.pairs)
+        wanted = [trial.written for trial, _ in shortlist]
         agreement = round(reader.agreement(), 3)
 
-    unmeasured = [term for term in settings.terms if all(term != each.term for each in measured)]
+    done = {each.term for each in measured if each.kind == "shortcut"}
+    gap = _gap(predicted, [term for term in wanted if term not in done]) if terms else None
+    recalls = soundness.recalls(truths, predicted)
+    objection = (
+        soundness.why_dead(answers, corpus.documents, answers.labels_given())
+        or soundness.why_unsteady(answers, corpus.documents)
+        or soundness.why_guessing(recalls)
+    )
+    cautions = (objection, gap, _poor_reader(predicted, agreement))
     return Findings(
         (laboratory.illustrated(each) if each.stands_out else each for each in measured),
         Study(
@@ -86,7 +96,10 @@ def find_shortcuts(
             tests=tests,
             min_excess=settings.min_excess,
             reader_agreement=agreement,
-            cautions=_cautions(predicted, labels, agreement, unmeasured),
+            cautions=tuple(filter(None, cautions)),
+            objection=objection,
+            gaps={"shortcut": gap} if gap else {},
+            recalls=recalls,
             texts=tuple(
                 (text_of(text, fields), truth) for text, truth in zip(texts, truths, strict=True)
             ),
@@ -102,22 +115,24 @@ def _terms(corpus: Corpus, answers: Answers, settings: ShortcutSettings) -> list
     return [*settings.terms, *filter(term_of, written)]
 
 
-def _cautions(
-    predicted: list[str], labels: Sequence[str], agreement: float | None, unmeasured: list[str]
-) -> tuple[str, ...]:
-    cautions, seen = [], set(predicted)
-    if len(seen) == 1:
-        cautions.append(
+def _gap(predicted: list[str], unmeasured: list[str]) -> str | None:
+    """Why a shortcut may have gone unseen."""
+    if len(set(predicted)) == 1:
+        return (
             f"The classifier gives every text the label {predicted[0]}, so terms that push "
             "towards it cannot be found. Give texts of all the classes."
         )
-    elif agreement is not None and agreement < 1 / len(seen) + _POOR_READER * (1 - 1 / len(seen)):
-        cautions.append(
-            f"The independent model learnt the task poorly (agreement {agreement:.2f}), so some "
-            "findings may be sound evidence. More texts, or a reader_model that suits them, help."
-        )
     if unmeasured:
-        cautions.append(
-            f"Too few texts of other classes lack {', '.join(map(repr, unmeasured))} to measure it."
-        )
-    return tuple(cautions)
+        terms = ", ".join(map(repr, unmeasured))
+        return f"Too few texts of other classes lack {terms} to measure it."
+    return None
+
+
+def _poor_reader(predicted: list[str], agreement: float | None) -> str | None:
+    chance = 1 / len(set(predicted))
+    if agreement is None or chance == 1 or agreement >= chance + _POOR_READER * (1 - chance):
+        return None
+    return (
+        f"The independent model learnt the task poorly (agreement {agreement:.2f}), so some "
+        "findings may be sound evidence. More texts, or a reader_model that suits them, help."
+    )

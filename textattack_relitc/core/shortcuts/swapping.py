@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import regex
 
-from textattack_relitc.core.shortcuts.corpus import inserted, term_of
+from textattack_relitc.core.shortcuts.corpus import inserted, words_of
 from textattack_relitc.core.shortcuts.lists import Counterparts, SwapList
+from textattack_relitc.core.shortcuts.possessives import is_determiner
 from textattack_relitc.core.text.document import Document, Edit, Span
-from textattack_relitc.core.text.language import FUNCTION_WORDS, article_for
+from textattack_relitc.core.text.language import article_for
 from textattack_relitc.core.text.sentences import gap_before, opens_sentence
 
 _CLITIC = regex.compile(r"['’](?:s|d|ll|ve)$", regex.IGNORECASE)
@@ -16,10 +17,6 @@ _PRONOUNS = {
     "female": {"she": ("he",), "her": ("him", "his"), "hers": ("his",), "herself": ("himself",)},
     "male": {"he": ("she",), "him": ("her",), "his": ("hers", "her"), "himself": ("herself",)},
 }
-_NO_NOUN = (FUNCTION_WORDS - {"very", "every"}) | set(
-    "back down away twice once anymore either enough now today yesterday more much around "  # noqa: SIM905
-    "through until without several two three".split()
-)
 
 
 class Mention(NamedTuple):
@@ -37,7 +34,7 @@ class Swapper:
         self._places: dict[tuple[str, ...], tuple[int, int]] = {}
         for row, counterparts in enumerate(swaps.rows):
             for group, term in enumerate(counterparts.terms):
-                self._places.setdefault(term_of(term), (row, group))
+                self._places.setdefault(words_of(term), (row, group))
         for pronouns in _PRONOUNS.values() if self.is_gender else ():
             if place := self._places.get((next(iter(pronouns)),)):  # "she" brings "her" with it
                 self._places |= {(pronoun,): place for pronoun in pronouns}
@@ -90,9 +87,8 @@ class Swapper:
             0 if stems[first] in pronouns else first, min(others, default=len(stems))
         ):
             if stems[word] in pronouns:
-                goes_on = word + 1 < len(stems) and gap_before(document, word + 1) == " "
-                owns = goes_on and stems[word + 1] not in _NO_NOUN
-                new = pronouns[stems[word]][-1 if owns else 0]
+                forms = pronouns[stems[word]]
+                new = forms[len(forms) > 1 and is_determiner(document, word)]
                 edits.append(_replacement(document, range(word, word + 1), new))
         return edits
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from textattack_relitc.core.results.findings import Finding
-from textattack_relitc.core.shortcuts.answers import Answers, log_odds
-from textattack_relitc.core.shortcuts.corpus import Corpus, Term, inserted, term_of
+from textattack_relitc.core.shortcuts.answers import Answers
+from textattack_relitc.core.shortcuts.corpus import Corpus, Term, inserted, is_mark, term_of
 from textattack_relitc.core.shortcuts.experiment import (
     LEAST_PAIRS,
     READER_MARGIN,
@@ -39,8 +39,9 @@ class TermStudy:
         order = random.Random(seed).sample(range(len(self.classes)), len(self.classes))
         self.screening = self._screening_rows(order)
         self.measuring = [row for row in order if row not in self.screening]
-        rare = [word for word, rows in corpus.rows_with.items() if len(rows) <= 2]
-        self.placebos = rare if len(rare) >= _PLACEBOS else list(corpus.rows_with)
+        words = [word for word in corpus.rows_with if not is_mark(word)]
+        rare = [word for word in words if len(corpus.rows_with[word]) <= 2]
+        self.placebos = rare if len(rare) >= _PLACEBOS else words
 
     def _screening_rows(self, order: list[int]) -> list[int]:
         """The classes in turn, from the shorter texts, which cost less and dilute a term less."""
@@ -56,15 +57,15 @@ class TermStudy:
         """Each term's class and rough strength."""
         pairs = [[self._pair(row, term) for row in self.screening] for term in terms]
         edited = [pair.edited for own in pairs for pair in own]
-        after = log_odds(self.answers.probabilities(edited, "Screening terms"))
-        before = log_odds(self.answers.probabilities([pair.text for pair in pairs[0]]))
+        after = self.answers.log_odds(edited, "Screening terms")
+        before = self.answers.log_odds([pair.text for pair in pairs[0]])
         rises = after.reshape(len(terms), *before.shape) - before
         # Only a text of another class has room to move. (rows, classes)
         open_to = self.classes[self.screening, None] != np.arange(before.shape[1])
         distance = np.maximum((np.abs(before) * open_to).sum(0), np.maximum(1, open_to.sum(0)))
         strengths = (rises * open_to).sum(1) / distance
         # The typical word is the control here, and the words most like it will be later.
-        words = np.flatnonzero([len(term_of(term)) == 1 for term in terms])
+        words = np.flatnonzero([len(term_of(t)) == 1 and not is_mark(t) for t in terms])
         if len(words) >= 2 * _PLACEBOS:
             sizes = np.array([[_bulk(term)] for term in terms])
             strengths -= sizes * np.median(strengths[words], axis=0)

@@ -6,6 +6,7 @@ from typing import Any
 
 # Control characters but tab and newline, halves of surrogate pairs, and overrides of direction.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def printable(text: str) -> str:
@@ -15,6 +16,8 @@ def printable(text: str) -> str:
 
 def spreadsheet_safe(text: str) -> str:
     """The text with an apostrophe in front, if a spreadsheet would run it as a formula."""
+    if _NUMBER.fullmatch(text):
+        return text
     return "'" + text if text.lstrip()[:1] in tuple("=+-@") or text[:1] in ("\t", "\r") else text
 
 

@@ -11,10 +11,11 @@ const METRICS = {
   sufficiency: { best: "Top words most sufficient", sign: -1, written: (value) => `sufficiency ${decimal(value)}` },
 };
 
-/** The explainers with the best value, and which of the others a paired test puts behind them all. */
-function standing({ table: entries, tests }, metric, attack) {
+/** Of the explainers that beat a random ranking, the best, and which others a paired test puts behind them all. */
+function standing({ table: entries, tests, sound, favoured }, metric, attack) {
   const { sign } = METRICS[metric];
-  const own = entries.filter((entry) => entry.attack === (attack ?? entries[0].attack) && entry[metric] !== null);
+  const own = entries.filter((entry) => entry.attack === (attack ?? entries[0].attack) && entry[metric] !== null
+    && sound.includes(entry.explainer) && !(attack !== null && favoured.includes(entry.explainer)));
   if (own.length < 2) return undefined;
   const value = sign * Math.max(...own.map((entry) => sign * entry[metric]));
   const leaders = own.filter((entry) => entry[metric] === value).map((entry) => entry.explainer);
@@ -41,11 +42,18 @@ function standingItem({ metric, attack, value, leaders, beaten, unsure }) {
     make("b", {}, beaten.length + unsure.length ? namesOf(leaders) : "all alike"), `, with ${written(value)}.`, sureness);
 }
 
-function comparisonLead({ table: entries, rows }, found) {
+function comparisonLead({ table: entries, rows, sound }, found) {
   const explainers = new Set(entries.map((entry) => entry.explainer)), over = counted(rows.compared, "row");
-  if (explainers.size < 2) return `One explainer was measured on ${over}.`;
+  if (!sound.length) {
+    return `On ${over}, no explainer is shown to beat a random ranking, so these rows cannot decide which to use.`;
+  }
+  if (sound.length === 1) {
+    return [`On ${over}, `, explainers.size > 1 && "only ", namesOf(sound), " is shown to beat a random ranking."];
+  }
   const sure = found.filter(({ beaten }) => beaten.length);
-  if (!sure.length) return `On ${over}, no paired test puts the best of the ${explainers.size} explainers ahead of another.`;
+  if (!sure.length) {
+    return [`On ${over}, `, namesOf(sound), " beat a random ranking, and no paired test puts the best of them ahead."];
+  }
   const claim = ({ metric, attack, leaders, beaten }) => [
     namesOf(leaders), leaders.length > 1 ? " beat " : " beats ", namesOf(beaten),
     attack === null ? ` on ${metric}` : [" against the ", isolated(attack), " attack"],
@@ -65,7 +73,7 @@ function estimateCell(entry, key, written, axis, tone, p) {
 }
 
 function robustnessTable({ table: entries, settings }) {
-  const share = { low: 0, high: 1 }, measure = settings.measure.replaceAll(/[-_]/g, " ");
+  const share = { low: 0, high: 1 }, { measure } = settings;
   const isSearched = entries.some((entry) => entry.shift_rate !== null);
   const line = (entry) => [
     [isolated(entry.explainer), note(isolated(entry.attack), " attack")],
@@ -115,10 +123,16 @@ function faithfulnessTable({ table: all }) {
 
 function comparisonSection(comparison, _, group) {
   const found = standings(comparison), { compared, skipped, error } = comparison.rows;
+  const explainers = new Set(comparison.table.map((entry) => entry.explainer));
+  const unsound = [...explainers].filter((name) => !comparison.sound.includes(name));
   return section(titleIn(group, comparison, "Explainers compared"),
     make("p.lead", {}, comparisonLead(comparison, found)),
     sourceNote(comparison, `over the same ${counted(compared, "row")} for every figure`),
     skipped + error > 0 && caution(`Left out: ${counted(skipped, "skipped row")} and ${whole(error)} in error.`),
+    unsound.length > 0 && comparison.sound.length > 0 &&
+      caution("Not shown to beat a random ranking, and so left out of the standings: ", namesOf(unsound), "."),
+    comparison.favoured.length > 0 &&
+      caution("The plain cosine can hardly fall for ", namesOf(comparison.favoured), ", whose scores have no signs."),
     make("ul.standings", {}, found.map(standingItem)),
     robustnessTable(comparison),
     faithfulnessTable(comparison),

@@ -1,19 +1,19 @@
 // Which rows a view selects, and which of them are on its page.
 
 const PAGE_SIZE = 50;
-const FLIPS = ["convincing", "hole", "succeeded"];
+const ESTIMATED = ["convincing", "hole", "garbled", "unclear"], FLIPS = [...ESTIMATED, "succeeded"];
 
 const editsWord = (row, word) => row.swaps.some((swap) => takesOut(swap, word) || putsIn(swap, word));
 
-/** "succeeded" takes in the flips that are told apart as convincing or as holes. */
+/** "succeeded" takes in the flips that are told apart by their estimates. */
 const hasOutcome = (row, key) =>
   (key === "succeeded" ? FLIPS.includes(row.outcome) : row.outcome === key);
 
 const peersOf = (run) => runs.filter((other) => other !== run && other.task === run.task);
 
-/** Only two estimates can differ over whether a flip is a hole. */
+/** Only two estimates can differ over what kind a flip is. */
 function endDifferently(row, other) {
-  const isEstimated = ({ outcome }) => outcome === "convincing" || outcome === "hole";
+  const isEstimated = ({ outcome }) => ESTIMATED.includes(outcome);
   return row.succeeded !== other.succeeded || (isEstimated(row) && isEstimated(other) && row.outcome !== other.outcome);
 }
 

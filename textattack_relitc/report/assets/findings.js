@@ -23,14 +23,17 @@ function experimentName({ term, swap }) {
 
 function findingsLead(study) {
   const { experiments } = study, found = experiments.filter((each) => each.standsOut);
+  if (study.objection !== null) return ["These figures show nothing. ", isolated(study.objection)];
   if (study.earlierModel !== null) {
     const count = (outcome) => experiments.filter((each) => each.replay?.outcome === outcome).length;
     return `Of the shortcuts and biases, ${replaySentence(count)}`;
   }
   if (!found.length) {
+    const undecided = experiments.filter((each) => each.undecided).length;
     const swaps = experiments.filter((each) => each.isBias).length;
     return `Nothing stands out among the ${counted(study.termsTried, "term")} and ${counted(swaps, "swap")} ` +
-      "that were tried. Others may still move the classifier.";
+      "that were tried. Others may still move the classifier." +
+      (undecided ? ` Too few pairs moved to decide on ${whole(undecided)} of them.` : "");
   }
   const biases = found.filter((each) => each.isBias).length, [first] = found;
   return [
@@ -85,7 +88,7 @@ function findingItem(experiment, study, axis) {
 
 function clearedTable(cleared) {
   const line = (each) => [
-    experimentName(each),
+    [experimentName(each), each.undecided && " (undecided)"],
     isolated(each.label),
     effectText(each),
     decimal(each.strength),

@@ -35,7 +35,7 @@ function meaningPanel(selection) {
 
 function plotPanels(selection) {
   if (selection.run.task === "counterfactual") {
-    return histogramPanel(selection, 0, "How convincing the flips are", "A flip below the threshold is a hole.")
+    return histogramPanel(selection, 0, "How convincing the flips are", "A flip below the threshold is a hole, is garbled or has an unclear label.")
       || histogramPanel(selection, 1, "How much the edits change", "0 is no change, and 1 is the whole text.");
   }
   const [own, other] = selection.run.axes.map((axis) => capitalised(axis.name));

@@ -25,9 +25,15 @@ function headline(run) {
   if (run.task === "explanation") {
     return `A small edit moved the explanation in ${share}, and ${whole(count("failed"))} withstood the search.`;
   }
-  const split = ` By estimate, ${counted(count("convincing"), "edit")} would convince a reader, and ` +
-    `${whole(count("hole"))} ${count("hole") === 1 ? "is a hole" : "are holes"} in the classifier.`;
-  return `An edit flipped the label in ${share}.${count("convincing") + count("hole") ? split : ""}`;
+  const expected = run.figures.find((figure) => figure.expected !== undefined)?.expected;
+  if (expected === undefined) return `An edit flipped the label in ${share}.`;
+  const flaws = [
+    `${whole(count("hole"))} ${count("hole") === 1 ? "is a hole" : "are holes"} in the classifier`,
+    count("garbled") > 0 && `${isOrAre(count("garbled"))} garbled`,
+    count("unclear") > 0 && `${whole(count("unclear"))} ${count("unclear") === 1 ? "has" : "have"} an unclear label`,
+  ].filter(Boolean);
+  return `An edit flipped the label in ${share}. By estimate, ${counted(expected, "edit")} would convince a reader. ` +
+    `Of the flips, ${new Intl.ListFormat("en-GB").format(flaws)}.`;
 }
 
 /** How the rows ended. Each outcome is a link to its rows. */

@@ -17,7 +17,7 @@ const namesOf = (names) => names.map((name, place) =>
 /** What a replay made of some earlier results, which `count` tallies by outcome. */
 const replaySentence = (count) =>
   `${isOrAre(count("fixed"))} fixed, ${whole(count("remains"))} ${count("remains") === 1 ? "remains" : "remain"} ` +
-  `and ${isOrAre(count("new"))} new.`;
+  `and ${isOrAre(count("new"))} new.${count("undecided") ? ` ${isOrAre(count("undecided"))} undecided.` : ""}`;
 
 /** A share as a percentage. Only all is 100%, and only none is 0%. */
 function percent(share) {

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from textattack_relitc.core.results.holes import CONVINCING
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.core.results.signatures import parts_of
 
 _NUMBER = r"(-?\d+(?:\.\d+)?(?:e-?\d+)?)"
-_HOLE_BELOW = 0.5
 
 
 class Axis(NamedTuple):
@@ -23,6 +23,7 @@ _AXES = {
     "convincing": Axis("estimate that a reader accepts it", 0, 1),
     "edit_distance": Axis("edit distance", 0, 1),
     "cosine": Axis("cosine", -1, 1),
+    "centred_cosine": Axis("centred cosine", -1, 1),
     "l_infinity": Axis("L∞ distance", 0, 2),
     "top_k": Axis("overlap of the top words", 0, 1),
     "rank_correlation": Axis("rank correlation", -1, 1),
@@ -35,18 +36,20 @@ def plotted_metrics(record: Record) -> list[str]:
     """For the run that this record belongs to. An audit's own measure comes first."""
     if record.task == "counterfactual":
         return ["convincing", "edit_distance"]
-    measure = _measure(record.signature) or str(record.metrics.get("measure")).replace("-", "_")
-    measure = measure if measure in _AXES else "cosine"
+    named = (_measure(record.signature), str(record.metrics.get("measure")).replace("-", "_"))
+    measure = next((name for name in named if name in _AXES), "cosine")
     return [measure, "cosine" if measure == "l_infinity" else "l_infinity", "similarity"]
 
 
 def axes(metrics: Iterable[str], signatures: Iterable[str]) -> list[dict[str, Any]]:
     """Each metric's axis. A run that mixes settings can have several thresholds on one."""
-    thresholds = {("convincing", _HOLE_BELOW)}
+    thresholds = {("convincing", CONVINCING)}
     for signature in signatures:
         parts = parts_of(signature)
         if found := re.search(rf"measure=[^,]*,threshold={_NUMBER}", parts.get("goal", "")):
-            thresholds.add((_measure(signature), float(found[1])))
+            own = _measure(signature)
+            names = ("cosine", "centred_cosine") if own == "auto" else (own,)
+            thresholds |= {(name, float(found[1])) for name in names}
         if found := re.search(rf"Similarity\(threshold={_NUMBER}", parts.get("constraints", "")):
             thresholds.add(("similarity", float(found[1])))
     return [

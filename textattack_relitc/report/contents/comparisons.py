@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from textattack_relitc.report.contents.values import model_of, number, shown
+from textattack_relitc.core.comparison.verdict import beating_random, favoured, measure_name
+from textattack_relitc.report.contents.values import model_of, number, shown, shown_signature
 
 _ESTIMATES = ("shift_rate", "control_shift_rate", "comprehensiveness", "sufficiency")
 _FIGURES = (
@@ -19,8 +20,11 @@ def describe_comparison(stored: Mapping[str, Any]) -> dict[str, Any]:
         raise ValueError("its table is empty")
     return {
         "model": model_of(stored["signature"]),
-        "signatures": [shown(stored["signature"])],
-        "settings": _picked(stored["settings"], ["measure"], ["threshold"]),
+        "signatures": [shown_signature(stored["signature"])],
+        "settings": _picked(stored["settings"], [], ["threshold"])
+        | {"measure": shown(measure_name(stored["settings"]))},
+        "sound": list(map(shown, beating_random(stored["table"]))),
+        "favoured": list(map(shown, favoured(stored["settings"]))),
         "rows": {key: int(stored["rows"][key]) for key in ("compared", "skipped", "error")},
         "table": [_picked(entry, ["explainer", "attack"], _FIGURES) for entry in stored["table"]],
         "tests": [

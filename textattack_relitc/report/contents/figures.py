@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from textattack_relitc.core.results.records import OUTCOMES
 from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.report.contents.values import number
 
@@ -28,9 +29,29 @@ _MEANS = {
             "cosine",
             "How alike the word scores are before and after; 1 is unchanged.",
         ),
+        (
+            "Centred cosine",
+            "centred_cosine",
+            "The same with each text's mean score taken off, as scores with no signs need.",
+        ),
     ],
 }
 _PERCENTAGES = ("edit_distance", "mask_fraction")
+
+_FLAWS = {
+    "hole": (
+        "Holes",
+        "Flips where the classifier changed its mind and a reader probably would not.",
+    ),
+    "garbled": (
+        "Garbled edits",
+        "Flips that do not read well. The search failed, not the classifier.",
+    ),
+    "unclear": (
+        "Label unclear",
+        "Flips that read well, and whose label a reader may not be sure of.",
+    ),
+}
 
 _REPLAY_MEANINGS = {
     "counterfactual": {
@@ -75,9 +96,9 @@ def figures(summary: Summary, outcomes: Counter[str]) -> list[Figure]:
 
 def replay_figures(summary: Summary, outcomes: Counter[str]) -> list[Figure]:
     """The figures of a replay, from the same arguments as `figures`."""
-    rows = "that were replayed"
+    rows, replayed = "that were replayed", sum(outcomes[outcome] for outcome in OUTCOMES)
     found = [
-        _share(name, meaning, outcomes[name.lower()], summary.attempted, rows)
+        _share(name, meaning, outcomes[name.lower()], replayed, rows)
         for name, meaning in _REPLAY_MEANINGS[summary.task].items()
     ]
     name, meaning = _REPLAY_RATES[summary.task]
@@ -86,8 +107,16 @@ def replay_figures(summary: Summary, outcomes: Counter[str]) -> list[Figure]:
 
 
 def _flip_shares(summary: Summary, outcomes: Counter[str]) -> list[Figure]:
-    estimated = outcomes["convincing"] + outcomes["hole"]
+    estimated = summary.count("convincing")
     rows = "that flipped and have an estimate" if outcomes["succeeded"] else "that flipped"
+    convincing = _mean(
+        "Convincing edits",
+        "The share of the flips that a reader is expected to accept: the mean of their estimates.",
+        summary.mean("convincing"),
+        estimated,
+        rows,
+    )
+    expected = round((summary.mean("convincing") or 0) * estimated, 1)
     return [
         _share(
             "Flip rate",
@@ -95,19 +124,10 @@ def _flip_shares(summary: Summary, outcomes: Counter[str]) -> list[Figure]:
             summary.statuses["succeeded"],
             summary.attempted,
         ),
-        _share(
-            "Convincing edits",
-            "Flips that a reader would probably accept, by a model's estimate.",
-            outcomes["convincing"],
-            estimated,
-            rows,
-        ),
-        _share(
-            "Holes",
-            "Flips where the classifier changed its mind and a reader probably would not.",
-            outcomes["hole"],
-            estimated,
-            rows,
+        convincing | {"percent": True, "expected": expected},
+        *(
+            _share(name, meaning, outcomes[kind], summary.count(f"{kind}_rate"), rows)
+            for kind, (name, meaning) in _FLAWS.items()
         ),
     ]
 

@@ -7,7 +7,7 @@ from textattack_relitc.core.results.findings import Finding, Findings
 from textattack_relitc.core.results.records import text_fields
 from textattack_relitc.report.contents import rows
 from textattack_relitc.report.contents.outcomes import REPLAYED
-from textattack_relitc.report.contents.values import model_of, number, shown
+from textattack_relitc.report.contents.values import model_of, number, shown, shown_signature
 
 
 def describe_findings(findings: Findings) -> dict[str, Any]:
@@ -15,13 +15,14 @@ def describe_findings(findings: Findings) -> dict[str, Any]:
     study = findings.study
     return {
         "model": model_of(study.signature),
-        "signatures": [shown(study.signature)],
+        "signatures": [shown_signature(study.signature)],
         "earlierModel": None if study.replay_of is None else model_of(study.replay_of),
         "texts": len(study.texts),
         "termsTried": int(study.terms_tried),
         "tests": int(study.tests),
         "minExcess": number(study.min_excess),
         "readerAgreement": number(study.reader_agreement),
+        "objection": shown(study.objection),
         "cautions": list(map(shown, study.cautions)),
         "experiments": list(map(_experiment, findings.measured)),
     }
@@ -33,6 +34,7 @@ def _experiment(finding: Finding) -> dict[str, Any]:
         "isBias": finding.kind == "bias",
         "term": shown(finding.term),
         "standsOut": finding.stands_out,
+        "undecided": bool(finding.undecided),
         "strength": number(finding.strength),
         "readerStrength": number(finding.reader_strength),
         "occurrences": int(finding.occurrences),

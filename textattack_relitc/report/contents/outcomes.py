@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from textattack_relitc.core.results.holes import kind_of_flip
 from textattack_relitc.core.results.records import Record
 
 
@@ -27,6 +28,8 @@ _SEARCHED = {
     "counterfactual": {
         "convincing": Outcome("Convincing edit", "good"),
         "hole": Outcome("Hole", "bad"),
+        "garbled": Outcome("Garbled edit", "garbled"),
+        "unclear": Outcome("Label unclear", "unclear"),
         "succeeded": Outcome("Label flipped", "plain"),
         "failed": Outcome("No flip found", "neutral"),
     },
@@ -39,6 +42,7 @@ REPLAYED = {
     "fixed": Outcome("Fixed", "good"),
     "remains": Outcome("Remains", "bad"),
     "new": Outcome("New", "error"),
+    "undecided": Outcome("Undecided", "unclear"),
     "unchanged": Outcome("Unchanged", "neutral"),
 }
 
@@ -49,9 +53,9 @@ def outcomes_of(task: str, is_replay: bool) -> dict[str, Outcome]:
 
 
 def outcome_key(record: Record) -> str:
-    """What a replay made of the row; else whether its flip is a hole; else its status."""
+    """What a replay made of the row; else what kind of flip it is; else its status."""
     if "replay" in record.extra:
         return record.extra["replay"]["outcome"] or record.status
-    if record.succeeded and record.task == "counterfactual" and "convincing" in record.metrics:
-        return "hole" if record.metrics.get("hole") else "convincing"
+    if record.succeeded and record.task == "counterfactual":
+        return kind_of_flip(record.metrics) or record.status
     return record.status

@@ -14,7 +14,13 @@ from textattack_relitc.report.contents import rows
 from textattack_relitc.report.contents.axes import axes, plotted_metrics
 from textattack_relitc.report.contents.figures import figures, replay_figures
 from textattack_relitc.report.contents.outcomes import outcomes_of
-from textattack_relitc.report.contents.values import MALFORMED, model_of, refusal, to_json
+from textattack_relitc.report.contents.values import (
+    MALFORMED,
+    model_of,
+    refusal,
+    shown_signature,
+    to_json,
+)
 
 TEXT_BUDGET = 30_000_000  # bytes of texts and word scores in one page; more would open slowly
 
@@ -74,7 +80,7 @@ class Run:
             "axes": axes(self._metrics, signatures),
             "cautions": self.summary.cautions(),
             "model": model_of(next(iter(signatures))),
-            "signatures": list(map(printable, signatures)),
+            "signatures": list(map(shown_signature, signatures)),
         }
 
     def _text_key(self, text: Text) -> int:

@@ -5,6 +5,7 @@ import math
 from typing import Any
 
 from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.results.credentials import without_secrets
 from textattack_relitc.core.results.signatures import parts_of
 from textattack_relitc.core.text.display import printable
 
@@ -26,6 +27,11 @@ def number(value: Any, places: int = 4) -> float | None:
 def shown(value: Any) -> str | None:
     """A label, an id or a name as safe text."""
     return None if value is None else printable(str(value))
+
+
+def shown_signature(signature: str) -> str:
+    """An earlier release may have stored a credential in it."""
+    return printable(without_secrets(signature))
 
 
 def model_of(signature: str) -> str:
