@@ -101,7 +101,7 @@ def saved_comparison(path):
         return Record(task="comparison", status="succeeded", text="a b c", extra=extra)
 
     settings = {"explainers": ["lime", "saliency"], "attacks": ["deletion"], "quick": False}
-    settings |= {"measure": "cosine", "threshold": 0.5}
+    settings |= {"measure": "auto", "threshold": 0.5}
     figures = figures_of(list(map(record, range(12))), "model:m", settings)
     path.with_suffix(".json").write_text(json.dumps(figures.to_dict(), indent=2))
     path.touch()

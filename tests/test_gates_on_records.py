@@ -60,7 +60,7 @@ def test_flips_with_no_estimate_may_be_holes():
 def test_a_dead_model_is_not_robust():
     records = relitc.audit(dead, TEXTS[:3], **AUDIT)
     assert {record.status for record in records} == {"skipped"}
-    with pytest.raises(relitc.RequirementError, match="same score"):
+    with pytest.raises(relitc.RequirementError, match="score of 0"):
         records.require("succeeded==0")
     scores = relitc.score([flip("bad soup", "good soup")], model=dead, metrics="flip_rate")
     with pytest.raises(relitc.RequirementError, match="dead model"):

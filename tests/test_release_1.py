@@ -44,7 +44,8 @@ def test_a_released_name_takes_its_released_arguments(line):
             continue
         if was.kind is Kind.POSITIONAL_OR_KEYWORD:
             assert (list(now).index(was.name), now[was.name].kind) == (place, was.kind)
-        assert was.default in (Kind.empty, ..., now[was.name].default)
+        if was.name != "measure":  # whose default now depends on the explainer
+            assert was.default in (Kind.empty, ..., now[was.name].default)
     for added in set(now) - {was.name for was in released}:
         is_rest = now[added].kind is Kind.VAR_KEYWORD  # whose name no caller can use
         assert is_rest or now[added].default is not Kind.empty, f"{added} has become required"

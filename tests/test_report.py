@@ -1,5 +1,6 @@
 """The HTML page, in one headless Chromium."""
 
+import json
 import re
 import shutil
 
@@ -124,13 +125,44 @@ def test_figures_are_in_plain_words_and_name_their_rows(open_report):
     unflipped = [unedited("a", status) for status in ("failed", "no_candidates", "skipped")]
     page = open_report([*reviews(2), *reviews(1, convincing=0.2), *unflipped])
     assert texts(page, ".figure dt")[:3] == ["Flip rate", "Convincing edits", "Holes"]
-    assert texts(page, ".figure .value")[:3] == ["60%", "67%", "33%"]
+    assert texts(page, ".figure .value")[:3] == ["60%", "60%", "33%"]
     # scipy.stats.binomtest(3, 5).proportion_ci(method="wilson") is 0.231 to 0.882.
     basis = "3 of the 5 rows whose search finished; 95% interval 23% to 88%."
     assert texts(page, ".figure .note")[0] == basis
     assert "_" not in page.inner_text("body") + "".join(texts(page, "option"))
     page.click("#summary a:has-text('Hole')")
     assert texts(page, "article .badge") == ["Hole"]
+
+
+def test_the_edits_that_would_convince_are_the_sum_of_the_estimates(open_report):
+    flawed = [
+        flip("cold", {"cold": "hot"}, metrics={"convincing": 0.3, "hole": h, "garbled": g})
+        for h, g in ((True, False), (False, True), (False, True), (False, False))
+    ]
+    page = open_report([*reviews(2, convincing=0.6), *flawed])
+    assert texts(page, ".lead")[0].endswith(
+        "By estimate, 2.4 edits would convince a reader. Of the flips, 1 is a hole in the "
+        "classifier, 2 are garbled and 1 has an unclear label."
+    )
+    page.click("#summary a:has-text('Garbled')")
+    assert texts(page, "article .badge") == ["Garbled edit"] * 2
+
+
+@pytest.mark.parametrize(
+    ("unsure", "lead"),
+    [
+        (["saliency"], "only lime is shown to beat a random ranking."),
+        (["saliency", "lime"], "so these rows cannot decide which to use."),
+    ],
+)
+def test_an_explainer_that_may_be_random_leads_nothing(open_report, tmp_path, unsure, lead):
+    path = saved_comparison(tmp_path / "table.csv").with_suffix(".json")
+    stored = json.loads(path.read_text())
+    for entry in (entry for entry in stored["table"] if entry["explainer"] in unsure):
+        entry |= {"comprehensiveness_p": 0.3, "sufficiency_p": 0.07}
+    path.write_text(json.dumps(stored))
+    page = open_report(path)
+    assert texts(page, ".lead")[0].endswith(lead) and not texts(page, ".standings li")
 
 
 def test_findings_open_the_page_with_effects_intervals_and_examples(open_report, tmp_path):

@@ -97,7 +97,7 @@ def shortcuts(
 
     Example:
         >>> findings = shortcuts(model, frame, text_column="review")
-        >>> findings.require("max_flip_rate<0.5")
+        >>> table = findings.to_pandas()
     """
     check_count("batch_size", batch_size)
     settings = ShortcutSettings(_terms(terms), max_terms, pairs, min_excess, seed)

@@ -107,13 +107,13 @@ class ExplanationShiftGoal(PredictionGoal):
 
     @property
     def measure(self) -> str:
-        """The measure of every row, or "auto" if each row's scores decide it."""
-        return self._measure_of(None)
+        """The measure of every row, or "auto" if the scores decide it."""
+        return self._measure_of(())
 
-    def _measure_of(self, scores: Scores | None) -> str:
+    def _measure_of(self, compared: Sequence[Scores]) -> str:
         if self.asked_measure != shift.BY_SIGN:
             return self.asked_measure
-        return shift.default_measure(self.explainer, scores)
+        return shift.default_measure(self.explainer, compared)
 
     def _begin(self) -> str | None:
         self._explanations = Explanations(
@@ -125,13 +125,12 @@ class ExplanationShiftGoal(PredictionGoal):
             known={} if self.shared is None else self.shared,
         )
         self._before = self._explanations.full(self.original)
-        self._row_measure = self._measure_of(self._before)
-        self.notes.metrics |= {"measure": self._row_measure, "candidates": 0, "label_changes": 0}
+        measure = self._measure_of([self._before])
+        self.notes.metrics |= {"measure": measure, "candidates": 0, "label_changes": 0}
         self.notes.scores = self._explanations.by_word(self.original, self._before)
-        measure = shift.MEASURES[self._row_measure]
-        if not measure.can_move(self._before):
-            return "the explanation gives every word the same score, so there is nothing to move"
-        self._bar = measure.shift(self.threshold)
+        if not self._before.any():  # as a dead model's is, which must not pass for robust
+            return "the explanation gives every word a score of 0, so there is nothing to move"
+        self._bar = shift.MEASURES[measure].shift(self.threshold)
         if self.explainer.random:
             again = self._explanations.second(self.original)
             noise = max(0.0, self._shift(Comparison(self._before, again)))
@@ -150,7 +149,7 @@ class ExplanationShiftGoal(PredictionGoal):
         scores = self._explanations.by_word(edited, self._explanations.best_known(edited))
         after = self._followed(text, scores)
         before, stays = self.relevance(self.original), ~np.isnan(after)
-        if self._row_measure == "centred-cosine":
+        if self._measure_of([before, after[stays]]) == "centred-cosine":
             before, after[stays] = shift.centred(before), shift.centred(after[stays])
         return np.nan_to_num(after) * before
 
@@ -189,6 +188,7 @@ class ExplanationShiftGoal(PredictionGoal):
         edited = document_of(text)
         scores = self._explanations.full(edited)
         self.notes.edited_scores = self._followed(text, self._explanations.by_word(edited, scores))
+        self.notes.metrics["measure"] = self._measure_of(self._compare(text, scores))
         for name, measure in shift.MEASURES.items():
             self.notes.metrics[name.replace("-", "_")] = measure.compare(
                 *self._compare(text, scores)
@@ -222,7 +222,7 @@ class ExplanationShiftGoal(PredictionGoal):
         return shift.scores_after(self.original, edits, document_of(text), scores)
 
     def _shift(self, comparison: Comparison) -> float:
-        measure = shift.MEASURES[self._row_measure]
+        measure = shift.MEASURES[self._measure_of(comparison)]
         return measure.shift(measure.compare(*comparison))
 
     def _accepts(self, result: Prediction) -> bool:

@@ -99,11 +99,6 @@ def rank_biased_overlap(a: Scores, b: Scores) -> float:
 class Measure:
     compare: Callable[[Scores, Scores], float]
     is_similarity: bool = True
-    is_relative: bool = True  # whether it sees only how the words differ from each other
-
-    def can_move(self, scores: Scores) -> bool:
-        """If not, the explanation says nothing, and would pass for a robust one."""
-        return bool(len(scores) and (np.ptp(scores) if self.is_relative else scores.any()))
 
     def shift(self, value: float) -> float:
         """A value of the measure, on a scale from 0 upwards that grows as explanations part."""
@@ -111,21 +106,22 @@ class Measure:
 
 
 MEASURES = {
-    "cosine": Measure(cosine, is_relative=False),
+    "cosine": Measure(cosine),
     "centred-cosine": Measure(centred_cosine),
-    "l-infinity": Measure(l_infinity, is_similarity=False, is_relative=False),
+    "l-infinity": Measure(l_infinity, is_similarity=False),
     "top-k": Measure(top_k_overlap),
     "rank-correlation": Measure(rank_correlation),
     "rank-biased-overlap": Measure(rank_biased_overlap),
 }
 
 
-def default_measure(explainer: Explainer, scores: Scores | None = None) -> str:
-    """Whether a user's own explainer has signs shows only in its `scores` for a text."""
+def default_measure(explainer: Explainer, compared: Sequence[Scores] = ()) -> str:
+    """Whether a user's own explainer has signs shows only in the scores that are `compared`."""
     if isinstance(explainer, IntegratedGradients | InputTimesGradient | Occlusion | Shap | Lime):
         return "cosine"
     if isinstance(explainer, Saliency | SmoothGrad):
         return "centred-cosine"
-    if scores is None:
+    if not compared:
         return BY_SIGN
+    scores = np.concatenate(compared)
     return "cosine" if (scores < 0).any() and (scores > 0).any() else "centred-cosine"

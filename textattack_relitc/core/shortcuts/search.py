@@ -76,11 +76,15 @@ def find_shortcuts(
         reader = IndependentReader(encoder, zero_shot, corpus, classes, labels, answers.progress)
         shortlist = study.shortlist(study.screen(terms), reader, settings.terms)
         measured += study.measure(shortlist, laboratory, settings.pairs)
-        wanted = [trial.written for trial, _ in shortlist]
+        wanted += [trial.written for trial, _ in shortlist if not study.has_room(trial)]
         agreement = round(reader.agreement(), 3)
 
     done = {each.term for each in measured if each.kind == "shortcut"}
-    gap = _gap(predicted, [term for term in wanted if term not in done]) if terms else None
+    gap = (
+        _gap(predicted, [term for term in dict.fromkeys(wanted) if term not in done])
+        if terms
+        else None
+    )
     recalls = soundness.recalls(truths, predicted)
     objection = (
         soundness.why_dead(answers, corpus.documents, answers.labels_given())

@@ -134,6 +134,10 @@ class TermStudy:
             for trial, expected, put_in, taken_out in plans
         ]
 
+    def has_room(self, trial: Trial) -> bool:
+        """If so, a term with too few pairs is common in the other classes, and marks none."""
+        return (self.classes[self.measuring] != trial.label).sum() >= 2 * LEAST_PAIRS
+
     def _weight(self, term: str, label: int) -> float:
         found = self.corpus.occurrences(term_of(term))
         own = {row: runs for row, runs in found.items() if self.classes[row] == label}
