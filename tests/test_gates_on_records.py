@@ -77,6 +77,11 @@ def test_a_dead_model_closes_no_hole(condition):
         now.require(condition)
 
 
+def test_a_sound_model_that_knows_none_of_the_stored_words_is_not_dead():
+    now = relitc.replay(linear(), [flip("fine soup", "fine stew", *LABELS[::-1])], labels=LABELS)
+    assert now[0]["replay"] | {"was": None} == {"outcome": "fixed", "was": None}
+
+
 def test_renamed_or_swapped_classes_hide_no_flip():
     records = [flip("bad soup", "good soup")]
     with pytest.raises(relitc.InputError, match="stored names"):

@@ -13,7 +13,10 @@ from textattack_relitc.core.text.document import Document
 _MOST_WORDS = 200
 _LEAST_TEXTS = 12
 _REPEATED, _MOST_CHANGES = 32, 2  # a text at the boundary may tip with its place in a batch
-_EXTREMES = ("This is wonderful, thank you!", "This is terrible, you idiot!")
+_EXTREMES = (
+    "This is good , great and wonderful , and I love it . Thank you !",
+    "This is bad , awful and terrible , and I hate it . You idiot !",
+)
 
 
 def recalls(labels: Sequence[str], given: Sequence[str | None]) -> dict[str, float]:
