@@ -11,6 +11,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side, one
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
 
 import tiny
+import toys
 
 import textattack_relitc as relitc
 from textattack_relitc.cli.main import main
@@ -18,6 +19,7 @@ from textattack_relitc.constraints import same_meaning
 from textattack_relitc.core import environment
 from textattack_relitc.core.backends import retries, runners
 from textattack_relitc.core.models import shipped, zero_shot
+from textattack_relitc.host import trainer
 from textattack_relitc.search_methods import relitc_search
 
 relitc.register()
@@ -87,6 +89,7 @@ def stand_ins(request, monkeypatch):
         monkeypatch.setattr(relitc_search, "TrainedEditor", tiny.SilentEditor)
         monkeypatch.setattr(relitc_search, "Critic", tiny.CountingCritic)
         monkeypatch.setattr(same_meaning, "Critic", tiny.CountingCritic)
+        monkeypatch.setattr(trainer, "Critic", tiny.CountingCritic)
 
 
 @pytest.fixture(scope="session")
@@ -170,3 +173,16 @@ def dataset_file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def toy_folder(tmp_path, monkeypatch):
+    """Works in a folder with in.txt and toy.py, and with no real independent model.
+
+    Returns the flags that name the toy classifier.
+    """
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("textattack_relitc.api.shortcuts.load_encoder", toys.BlindEncoder)
+    (tmp_path / "in.txt").write_text("\n".join(toys.TEXTS))
+    (tmp_path / "toy.py").write_text(toys.source(tuesday=5, she=-3))
+    return "--model-from-file", "toy.py", "--labels", ",".join(toys.LABELS)

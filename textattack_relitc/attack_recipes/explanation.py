@@ -125,7 +125,7 @@ class _ExplanationRecipe(ExplanationAttack, AttackRecipe):
         model_wrapper: Any,
         *,
         explainer: ExplainerChoice = "integrated-gradients",
-        measure: str = "cosine",
+        measure: str | None = None,
         threshold: float = 0.5,
         alignment: str = "word",
         search: str = "best",
@@ -164,7 +164,8 @@ class _ExplanationRecipe(ExplanationAttack, AttackRecipe):
         Args:
             model_wrapper: The classifier, in any form that `audit` takes.
             explainer: A name, an `Explainer`, or a function of a text, its spans and a label.
-            measure: "cosine", "l-infinity", "top-k", "rank-correlation" or "rank-biased-overlap".
+            measure: "cosine", "centred-cosine", "l-infinity", "top-k", "rank-correlation" or
+                "rank-biased-overlap". By default the cosine, centred for unsigned scores.
             threshold: The value of the measure to get past.
             alignment: "word", or "position" to compare token by token.
             search: "best" for the worst case, or "paper".

@@ -76,7 +76,9 @@ class GreedyExplanationShift(WordSearch):
             pool: list[AttackedText] = []
             while frontier and not pool:
                 current = max(frontier, key=lambda result: result.score)
-                if not (pool := list(itertools.islice(frontier[current], _POOL * width))):
+                if current is initial or self._keeps_meaning(current):
+                    pool = list(itertools.islice(frontier[current], _POOL * width))
+                if not pool:
                     del frontier[current]
             if not pool:
                 break
@@ -84,10 +86,16 @@ class GreedyExplanationShift(WordSearch):
             shortlist = self._promising(results, current, width)
             goal.assess(shortlist)
             frontier |= {each: self._next_edits(each, words, seen) for each in shortlist}
-            best = max([best, *shortlist], key=lambda result: result.score)
+            further = sorted((r for r in shortlist if r.score > best.score), key=lambda r: -r.score)
+            best = next(filter(self._keeps_meaning, further), best)
             if best.goal_status == Status.SUCCEEDED or out_of_budget:
                 break
         return best
+
+    def _keeps_meaning(self, result: Prediction) -> bool:
+        """The critic reads only a text that is about to be extended or returned."""
+        original = self._goal.initial_attacked_text
+        return bool(self._allowed([result.attacked_text], original, "meaning"))
 
     def _promising(
         self, results: list[Prediction], current: Prediction, count: int
@@ -99,7 +107,7 @@ class GreedyExplanationShift(WordSearch):
         chosen: list[Prediction] = []
         while batch := list(itertools.islice(waiting, count - len(chosen))):
             texts = [result.attacked_text for result in batch]
-            similar = self._allowed(texts, current.attacked_text, similarity=True)
+            similar = self._allowed(texts, current.attacked_text, "similarity")
             chosen += [result for result in batch if result.attacked_text in similar]
         return chosen
 
@@ -113,7 +121,7 @@ class GreedyExplanationShift(WordSearch):
 
         def unseen(edits: list[AttackedText]) -> Iterator[AttackedText]:
             for edit in edits:
-                if edit.text not in seen and self._allowed([edit], text, similarity=False):
+                if edit.text not in seen and self._allowed([edit], text, "cheap"):
                     seen.add(edit.text)
                     yield edit
 

@@ -3,12 +3,13 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
 
 from textattack_relitc.constraints.max_words_edited import MaxWordsEdited
+from textattack_relitc.constraints.same_meaning import SameMeaning
 from textattack_relitc.constraints.sentence_similarity import SentenceSimilarity
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.lexicon.guards import is_english_word, keeps_meaning
@@ -21,6 +22,9 @@ from textattack_relitc.search_methods.editable import word_constraints
 from textattack_relitc.transformations.misspelling import WordSwapMisspelling
 
 Item = TypeVar("Item")
+Check = Literal["cheap", "similarity", "meaning"]
+
+_CHECKS: dict[type, Check] = {SentenceSimilarity: "similarity", SameMeaning: "meaning"}
 
 
 def in_turns(groups: Iterable[Iterable[Item]]) -> list[Item]:
@@ -108,12 +112,12 @@ class WordSearch(SearchMethod):
         return [offers[n] for n in kept]
 
     def _allowed(
-        self, texts: list[AttackedText], current: AttackedText, similarity: bool
+        self, texts: list[AttackedText], current: AttackedText, check: Check
     ) -> list[AttackedText]:
-        """Those that pass either the `similarity` constraints, which are dear, or all the rest."""
+        """Those that pass the constraints of one `check`. The dearer, the later it is made."""
         texts = list({text.text: text for text in texts}.values())
         for constraint in self._constraints:
-            if texts and isinstance(constraint, SentenceSimilarity) == similarity:
+            if texts and _CHECKS.get(type(constraint), "cheap") == check:
                 against_original = constraint.compare_against_original
                 reference = self._goal.initial_attacked_text if against_original else current
                 passed = {text.text for text in constraint.call_many(texts, reference)}

@@ -6,10 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.stats
 
-from textattack_relitc.core.attribution import Scores
+from textattack_relitc.core.attribution import (
+    Explainer,
+    InputTimesGradient,
+    IntegratedGradients,
+    Lime,
+    Occlusion,
+    Saliency,
+    Scores,
+    Shap,
+    SmoothGrad,
+)
 from textattack_relitc.core.text.alignment import follow_all
 from textattack_relitc.core.text.document import Document, Edit, overlapping
 
+BY_SIGN = "auto"  # the cosine, centred where the scores have only one sign
 TOP_K = 3
 RBO_PERSISTENCE = 0.8
 
@@ -40,6 +51,18 @@ def by_position(before: Scores, after: Scores) -> tuple[Scores, Scores]:
 def cosine(a: Scores, b: Scores) -> float:
     norms = np.linalg.norm(a) * np.linalg.norm(b)
     return float(a @ b / norms) if norms > 1e-12 else 1.0  # no direction, so no shift is shown
+
+
+def centred_cosine(a: Scores, b: Scores) -> float:
+    """Scores of one sign all point one way, so even shuffled ones have a high plain cosine."""
+    return cosine(centred(a), centred(b))
+
+
+def centred(scores: Scores) -> Scores:
+    """Scaled too, since a sure model's gradients can be smaller than `cosine` takes for none."""
+    if not len(scores) or not np.ptp(scores):
+        return np.zeros(len(scores))
+    return (scores - scores.mean()) / np.ptp(scores)
 
 
 def l_infinity(a: Scores, b: Scores) -> float:
@@ -84,8 +107,21 @@ class Measure:
 
 MEASURES = {
     "cosine": Measure(cosine),
+    "centred-cosine": Measure(centred_cosine),
     "l-infinity": Measure(l_infinity, is_similarity=False),
     "top-k": Measure(top_k_overlap),
     "rank-correlation": Measure(rank_correlation),
     "rank-biased-overlap": Measure(rank_biased_overlap),
 }
+
+
+def default_measure(explainer: Explainer, compared: Sequence[Scores] = ()) -> str:
+    """Whether a user's own explainer has signs shows only in the scores that are `compared`."""
+    if isinstance(explainer, IntegratedGradients | InputTimesGradient | Occlusion | Shap | Lime):
+        return "cosine"
+    if isinstance(explainer, Saliency | SmoothGrad):
+        return "centred-cosine"
+    if not compared:
+        return BY_SIGN
+    scores = np.concatenate(compared)
+    return "cosine" if (scores < 0).any() and (scores > 0).any() else "centred-cosine"

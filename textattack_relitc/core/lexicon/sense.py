@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from textattack_relitc.core.backends.compute import half_precision, in_batches
+from textattack_relitc.core.backends.compute import in_batches
 from textattack_relitc.core.backends.kernels import fast_linear
-from textattack_relitc.core.backends.positions import near_positions_only
+from textattack_relitc.core.backends.passes import ClassifierPass
+from textattack_relitc.core.backends.runners import TorchBackend
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.head import log_odds
 from textattack_relitc.core.models.memory import Memory
@@ -44,6 +45,7 @@ class SenseCheck(torch.nn.Module):
             )
         self._column = columns["entailment"]
         self.model.to(encoder.device)
+        self._backend = TorchBackend(ClassifierPass(self.model, self.tokenizer, True), rough=True)
         self._vectors: Memory[str, Any] = Memory(20_000)
 
     def likeness(self, lemma: str, others: Sequence[str]) -> list[float]:
@@ -94,9 +96,8 @@ class SenseCheck(torch.nn.Module):
             max_length=max_tokens(self.model, self.tokenizer),
             return_tensors="pt",
         ).to(device)
-        near = near_positions_only(self.model, inputs.input_ids.shape[1])
-        with torch.no_grad(), near, half_precision(device), fast_linear(device, rough=True):
-            return log_odds(self.model(**inputs).logits.float().cpu(), self._column).tolist()
+        with torch.no_grad(), fast_linear(device, rough=True):
+            return log_odds(self._backend(dict(inputs)).cpu(), self._column).tolist()
 
 
 def _phrase(document: Document, word: int, new: str) -> str:
