@@ -104,7 +104,7 @@ def test_a_word_can_be_inserted(editor):
     def by_length(texts):
         return [[4.5, len(text.split())] for text in texts]
 
-    [record] = relitc.explain(by_length, "the food was good", editor=editor)
+    [record] = relitc.explain(by_length, "the food was good", editor=editor, min_confidence=0)
     assert [edit["old"] for edit in record.edits] == [""]
 
 

@@ -1,7 +1,6 @@
 """Users' proposers and readers, borrowing, and the estimate that each row gets."""
 
 import dataclasses
-import json
 import math
 
 import pytest
@@ -46,10 +45,10 @@ def test_a_users_proposer_and_reader_decide_the_edit(editor):
     )
 
 
-def test_a_printed_attack_names_its_proposers_and_readers(editor):
-    attack = relitc.Relitc.build(tiny.count_words, editor=editor, readers=[Likes("xyz")])
-    assert "[NegationProposer, InfillingProposer]" in str(attack)
-    assert "FluencyReader, Likes]" in str(attack) and " at 0x" not in str(attack)
+def test_a_printed_attack_names_its_proposers_and_readers(model, editor):
+    attack = relitc.Relitc.build(model, editor=editor, readers=[Likes("xyz")])
+    assert "[EditorProposer(name=silent)]" in str(attack)
+    assert "[Likes]" in str(attack) and " at 0x" not in str(attack)
 
 
 def test_a_proposer_is_told_what_did_not_move_the_classifier(editor):
@@ -98,26 +97,6 @@ def test_settings_are_frozen_and_stand_in_the_signature(editor):
         settings.rounds = 2
     signature = explain(editor, settings=settings, size_penalty=2.5).signature
     assert "rounds=1" in signature and "size_penalty=2.5" in signature
-
-
-def test_a_hole_is_returned_and_marked(editor, command, tmp_path):
-    records = [explain(editor, readers=[Likes("", score)], hole_below=0.05) for score in (1, 0.01)]
-    assert [(r.succeeded, r.metrics["hole"]) for r in records] == [(True, False), (True, True)]
-    results, output = tmp_path / "results.jsonl", tmp_path / "train.jsonl"
-    records.append(explain(editor, min_confidence=0))
-    results.write_text("".join(json.dumps(record.to_dict()) + "\n" for record in records))
-    assert command("export", results, "--min-convincing", 0.05, "--output", output)[0] == 0
-    assert [json.loads(line)["text"] for line in output.open()] == [records[0].edited]
-    status, said = command("export", results, "--min-convincing", 1, "--output", tmp_path / "b.csv")
-    assert status == 2 and "`convincing` under 1" in said
-
-
-def test_both_commands_mark_a_hole(model, editor, command, stock, dataset_file):
-    flags = ["--model", model, "--editor", editor, "--option", "hole_below=1"]
-    assert "hole in the classifier" in command("explain", "--text", TEXT, *flags)[1]
-    source = ["--model-from-huggingface", model, "--dataset-from-file", dataset_file([TEXT])]
-    printed = stock("attack", *source, "--recipe", f"relitc^editor={editor!r},hole_below=1")
-    assert "hole in the classifier" in printed
 
 
 def test_phrases_are_borrowed_from_a_file_of_examples(editor, command, tmp_path):

@@ -10,8 +10,8 @@ import torch
 import transformers
 
 import textattack_relitc as relitc
-from textattack_relitc.core.counterfactual.bisection import bisect
-from textattack_relitc.core.counterfactual.infilling import ORDERS, Sampling
+from textattack_relitc.core.counterfactual.paper.bisection import bisect
+from textattack_relitc.core.counterfactual.paper.infilling import ORDERS, Sampling
 
 TEXT = "we walked in and the soup was really awful"
 RUNS = 200

@@ -1,14 +1,13 @@
 """The sources of edits, and the repairs that follow them."""
 
 import pytest
-from textattack_relitc.core.counterfactual.readers.content import ContentReader
 
 import textattack_relitc as relitc
-from textattack_relitc.core.counterfactual.examples import Examples, lendable
-from textattack_relitc.core.counterfactual.passages import edits_of, passages_of
 from textattack_relitc.core.counterfactual.proposers.borrowing import BorrowingProposer
+from textattack_relitc.core.counterfactual.proposers.examples import Examples, lendable
 from textattack_relitc.core.counterfactual.proposers.negation import NegationProposer
 from textattack_relitc.core.counterfactual.proposers.spans import plans_for
+from textattack_relitc.core.counterfactual.search.passages import edits_of, passages_of
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.language import is_english
 from textattack_relitc.core.text.rewriting import lowered_words, repaired, spliced
@@ -161,26 +160,6 @@ def test_a_long_text_is_cut_into_sentences_that_can_be_left_out():
         edits = edits_of(passages, {passages[at]: "" for at in gone})
         left = [text for at, text in enumerate(sentences) if at not in gone]
         assert document.apply(edits).text == "  ".join(left)
-
-
-def test_a_word_that_marks_the_old_topic_is_not_kept_as_content():
-    examples = Examples(
-        {
-            "pin": ["Change my pin today.", "My pin is lost.", "Which pin?", "A new pin, please."],
-            "refund": ["I want a refund today.", "Refund me.", "Is a refund due?", "My refund!"],
-        }
-    )
-    request = relitc.EditRequest(
-        text="I need a pin today",
-        source="pin",
-        target="refund",
-        relevance=(0, 1, 0, 0, 0),
-        editable=frozenset(range(5)),
-    )
-    edits = [relitc.Candidate(text, 3) for text in ("I need a refund today", "I need a pin now")]
-    without_topic, without_time = ContentReader(examples).read(request, edits)
-    assert without_topic > without_time
-    assert len(set(ContentReader(Examples({})).read(request, edits))) == 1
 
 
 def test_less_of_the_subject_is_kept_between_topics_than_between_sentiments():

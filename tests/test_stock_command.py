@@ -170,6 +170,26 @@ def test_the_trainer_gets_a_counterfactual_under_its_new_label(wrapper, model, e
         assert checks.label_of(model, text) == ("negative", "positive")[label]
 
 
+@pytest.mark.parametrize("options", [{}, {"min_confidence": 0}], ids=["default", "smallest"])
+@pytest.mark.parametrize("least, learnt", [(0.5, ["good"]), (0, ["bad", "good"])])
+def test_the_trainer_learns_no_hole_unless_asked(wrapper, editor, tmp_path, options, least, learnt):
+    class Offers(relitc.Proposer):
+        def propose(self, request):
+            return [request.text.replace("soup", "music").replace("dull", "good")]
+
+    def by_music(texts):
+        return [[1.0, 2.0 * ("music" in text or "good" in text)] for text in texts]
+
+    data = textattack.datasets.Dataset([("soup bad", 0), ("it dull", 0)], input_columns=("text",))
+    parts = {"editor": editor, "proposers": [Offers()], "protect": "bad", "any_length": False}
+    attack = relitc.Relitc.build(by_music, labels=["negative", "positive"], **parts | options)
+    attack.min_convincing_to_train = least
+    settings = textattack.TrainingArgs(output_dir=str(tmp_path))
+    trainer = textattack.Trainer(wrapper, "classification", attack, data, data, settings)
+    added = trainer._generate_adversarial_examples(1)._dataset
+    assert sorted(text.split()[-1] for (text, _), _ in added) == learnt
+
+
 def test_our_log_outlasts_an_import_that_disables_loggers(monkeypatch):
     """TextAttack's import does that, and nothing undoes it if flair was imported before."""
     monkeypatch.setattr(our_log, "disabled", False)

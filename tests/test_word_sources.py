@@ -96,7 +96,7 @@ def test_counter_fitted_neighbours_are_inflected_to_match(host_cache, editor):
     (folder / "wordlist.pickle").write_bytes(pickle.dumps({w: i for i, w in enumerate(words)}))
     for name in ("mse_dist.p", "cos_sim.p"):
         (folder / name).write_bytes(pickle.dumps(defaultdict(dict)))
-    swap = relitc.WordSwapSynonym(masked_lm=editor, check_sense=False)
+    swap = relitc.WordSwapSynonym("counter-fitted", masked_lm=editor, check_sense=False)
     assert swap.source == "counter-fitted"
     assert offers(swap, "The actors") == {"The performers"}
 

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 import tokenizers
 import torch
@@ -190,7 +191,7 @@ class CountingCritic(torch.nn.Module):
     def _review(self, prompt):
         from textattack_relitc.core.models.critic import Review
 
-        before, after = (set(text.lower().split()) for text in (prompt.text, prompt.edited))
+        before, after = (set(re.findall(r"\w+", text.lower())) for text in prompt[:2])
         was_bad = prompt.labels[0].lower() == "negative" if prompt.labels else before & set(BAD)
         old, new = (set(BAD), set(GOOD)) if was_bad else (set(GOOD), set(BAD))
         reads_well = 0.1 if "xyz" in after else 0.99

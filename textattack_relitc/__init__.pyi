@@ -31,7 +31,7 @@ from .core.attribution.integrated import IntegratedGradients
 from .core.attribution.queries import Lime, Occlusion, Shap
 from .core.counterfactual.interfaces import Candidate, EditRequest, Proposer, Reader
 from .core.counterfactual.proposers.instruction import InstructionProposer
-from .core.counterfactual.settings import SearchSettings
+from .core.counterfactual.search.settings import SearchSettings
 from .core.errors import InputError, RequirementError, RunError
 from .core.models.classifier import Classifier
 from .core.results.findings import Finding

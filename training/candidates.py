@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 import textattack_relitc as relitc
 from textattack_relitc.core.attribution import ranking_gradients
 from textattack_relitc.core.counterfactual.evidence import scaled
-from textattack_relitc.core.counterfactual.examples import Examples
 from textattack_relitc.core.counterfactual.proposers.borrowing import BorrowingProposer
+from textattack_relitc.core.counterfactual.proposers.examples import Examples
 from textattack_relitc.core.models.prompts import EditPrompt
 from textattack_relitc.core.models.trained_editor import TrainedEditor
 from textattack_relitc.core.text.document import WORD, Document

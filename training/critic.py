@@ -72,7 +72,7 @@ def adapted() -> Any:
     head = dict(zip(nli.config.id2label.values(), nli.classifier.weight.detach(), strict=True))
     model = kind.from_pretrained(BASE, **HEAD)
     entailed, none = (head["entailment"] - head["contradiction"]) / 4, 0 * head["neutral"]
-    rows = Review(entailed, none, entailed, -entailed, none, entailed)
+    rows = [entailed, none, entailed, -entailed, none, entailed]  # in the order of `Review`
     model.classifier.weight.data = torch.stack(rows)
     lora = peft.LoraConfig(
         r=24, lora_alpha=48, target_modules=MATRICES, modules_to_save=["classifier"]

@@ -11,7 +11,7 @@ from textattack_relitc.attack_recipes.options import Options
 from textattack_relitc.core.attribution import ExplainerChoice
 from textattack_relitc.core.counterfactual.interfaces import Proposer, Reader
 from textattack_relitc.core.counterfactual.proposers.instruction import InstructionProposer
-from textattack_relitc.core.counterfactual.settings import SearchSettings
+from textattack_relitc.core.counterfactual.search.settings import SearchSettings
 from textattack_relitc.core.environment import DEFAULT_SEED, log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.editor_store import PAPER_BASE, paper_editor

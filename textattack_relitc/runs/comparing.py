@@ -20,7 +20,7 @@ from textattack_relitc.core.backends.compute import seeded
 from textattack_relitc.core.comparison.faithfulness import faithfulness, random_faithfulness
 from textattack_relitc.core.comparison.figures import TASK, Entry
 from textattack_relitc.core.comparison.sharing import SharedClassifier
-from textattack_relitc.core.counterfactual.masking import by_relevance
+from textattack_relitc.core.counterfactual.paper.masking import by_relevance
 from textattack_relitc.core.environment import DEFAULT_SEED, log
 from textattack_relitc.core.errors import InputError, RunError, check_choice, first_line
 from textattack_relitc.core.results.records import UNTRIED, Record, iterate_records, read_records

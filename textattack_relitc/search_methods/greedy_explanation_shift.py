@@ -7,7 +7,7 @@ from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.shared import AttackedText
 from textattack.transformations import WordDeletion
 
-from textattack_relitc.core.counterfactual.masking import by_relevance
+from textattack_relitc.core.counterfactual.paper.masking import by_relevance
 from textattack_relitc.core.errors import InputError, check_choice, check_count
 from textattack_relitc.host.predictions import Prediction, odds_of
 from textattack_relitc.search_methods.word_search import WordSearch, in_turns

@@ -19,19 +19,19 @@ from textattack_relitc.core.attribution import (
     ranking_gradients,
 )
 from textattack_relitc.core.backends.flight import shared
-from textattack_relitc.core.counterfactual.bisection import Level, bisect
-from textattack_relitc.core.counterfactual.infilling import sample_changes
 from textattack_relitc.core.counterfactual.interfaces import Proposer, Reader
-from textattack_relitc.core.counterfactual.masking import by_relevance, prompts
 from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome
+from textattack_relitc.core.counterfactual.paper.bisection import Level, bisect
+from textattack_relitc.core.counterfactual.paper.infilling import sample_changes
+from textattack_relitc.core.counterfactual.paper.masking import by_relevance, prompts
 from textattack_relitc.core.counterfactual.proposers.borrowing import BorrowingProposer
 from textattack_relitc.core.counterfactual.proposers.editing import EditorProposer
-from textattack_relitc.core.counterfactual.reading import Panel, ZeroShotReader
-from textattack_relitc.core.counterfactual.revision import Parts
 from textattack_relitc.core.counterfactual.screening import ScreeningOracle
-from textattack_relitc.core.counterfactual.search import search
-from textattack_relitc.core.counterfactual.settings import SearchSettings
-from textattack_relitc.core.counterfactual.task import Task
+from textattack_relitc.core.counterfactual.search.passage import Parts
+from textattack_relitc.core.counterfactual.search.reading import Panel, ZeroShotReader
+from textattack_relitc.core.counterfactual.search.settings import SearchSettings
+from textattack_relitc.core.counterfactual.search.task import Task
+from textattack_relitc.core.counterfactual.search.text import search
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import (
     InputError,
@@ -291,7 +291,7 @@ class RelitcSearch(SearchMethod):
             and goal.classifier is classifier
             and not goal.min_confidence
             and goal.query_budget == math.inf
-            and self.infilling.proposer.alone.is_free
+            and self.infilling.proposer.word_scores.is_free
             and classifier.screen is not None
             and not classifier.one_by_one
         )
@@ -312,7 +312,7 @@ class RelitcSearch(SearchMethod):
             labels[target],
             scores,
             editable,
-            self.infilling.proposer.alone,
+            self.infilling.proposer.word_scores,
             self.max_fraction,
             self.any_length,
             self.keep_meaning,

@@ -7,9 +7,9 @@ from typing import Any
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.counterfactual.evidence import WordScores
-from textattack_relitc.core.counterfactual.examples import Examples
-from textattack_relitc.core.counterfactual.infilling import Sampling
 from textattack_relitc.core.counterfactual.interfaces import EditRequest
+from textattack_relitc.core.counterfactual.paper.infilling import Sampling
+from textattack_relitc.core.counterfactual.proposers.examples import Examples
 from textattack_relitc.core.counterfactual.proposers.infilling import InfillingProposer
 from textattack_relitc.core.counterfactual.proposers.spans import word_slot
 from textattack_relitc.core.lexicon.obscenity import is_offensive

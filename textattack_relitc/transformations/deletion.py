@@ -6,7 +6,7 @@ from typing import Any
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.attribution import AUDIT_GRADIENTS, Scores, choose_explainer
-from textattack_relitc.core.counterfactual.masking import by_relevance, count_for
+from textattack_relitc.core.counterfactual.paper.masking import by_relevance, count_for
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_range
 from textattack_relitc.core.text.alignment import follow

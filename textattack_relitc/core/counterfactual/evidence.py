@@ -44,13 +44,13 @@ def scaled(values: Scores) -> Scores:
     return positive / max(1e-9, positive.max(initial=0))
 
 
-def blended(request: EditRequest, alone: WordScores) -> EditRequest:
+def blended(request: EditRequest, word_scores: WordScores) -> EditRequest:
     """The request with a relevance that also counts what the classifier says of each word alone.
 
     Attributions often point at neutral words, whose edits move the classifier and not a reader.
     """
-    if request.context is not None or not alone.is_free:
+    if request.context is not None or not word_scores.is_free:
         return request
-    odds = np.array(alone.log_odds([word.lower() for word in request.words], request.source))
+    odds = np.array(word_scores.log_odds([word.lower() for word in request.words], request.source))
     blend = request.relevance + scaled(odds - min(np.median(odds), odds.max() - 1)) ** 2
     return dataclasses.replace(request, relevance=tuple(scaled(blend).tolist()))

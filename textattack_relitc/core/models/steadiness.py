@@ -92,8 +92,8 @@ class Steadiness:
             )
         if self._answers >= _ENOUGH and self.stray_share > _HOPELESS:
             raise UnusableModel(
-                f"The model answers at random: {self.stray_share:.0%} of its answers differ from "
-                "its usual one for the same text. Lower its temperature, or fix its seed."
+                f"The model gives different answers at random: {self.stray_share:.0%} of them "
+                "differ from its usual one for the text. Lower its temperature, or fix its seed."
             )
 
     def settle(

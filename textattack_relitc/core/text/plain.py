@@ -37,7 +37,7 @@ def _tokens(text: str) -> list[_Token]:
     ends, spans, at = dict(Document.of(text).words), [], 0
     while mark := _CHARACTER.search(text, at):
         at = ends.get(mark.start(), mark.end())
-        if mark.start() in ends and (clitic := _SPLIT_CLITIC.match(text, at)):
+        if text[at - 1].isalnum() and (clitic := _SPLIT_CLITIC.match(text, at)):
             at = clitic.end()
         spans.append((mark.start(), at))
     return [_Token(a, b, _plain(text[a:b]).lower().replace(" ", "")) for a, b in spans]

@@ -13,7 +13,7 @@ from tqdm.auto import tqdm
 
 from textattack_relitc.core.attribution import Explainer
 from textattack_relitc.core.backends.compute import seeded
-from textattack_relitc.core.counterfactual.masking import by_relevance
+from textattack_relitc.core.counterfactual.paper.masking import by_relevance
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.classifier import Classifier

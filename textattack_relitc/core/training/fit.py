@@ -12,7 +12,7 @@ import torch
 import transformers
 
 from textattack_relitc.core.attribution import Explainer
-from textattack_relitc.core.counterfactual.examples import lendable
+from textattack_relitc.core.counterfactual.proposers.examples import lendable
 from textattack_relitc.core.environment import cache_folder, digest, log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.classifier import Classifier

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from textattack_relitc.core.counterfactual.examples import Examples
 from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
+from textattack_relitc.core.counterfactual.proposers.examples import Examples
 from textattack_relitc.core.counterfactual.proposers.spans import evidence_words
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.language import FUNCTION_WORDS

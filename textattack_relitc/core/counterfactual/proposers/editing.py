@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from textattack_relitc.core.counterfactual.examples import Examples
 from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
+from textattack_relitc.core.counterfactual.proposers.examples import Examples
 from textattack_relitc.core.counterfactual.proposers.spans import evidence_words
 from textattack_relitc.core.models.prompts import EditPrompt
 from textattack_relitc.core.models.trained_editor import TrainedEditor

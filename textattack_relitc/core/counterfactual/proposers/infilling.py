@@ -9,11 +9,11 @@ from typing import NamedTuple
 import torch
 
 from textattack_relitc.core.counterfactual.evidence import WordScores, blended
-from textattack_relitc.core.counterfactual.infilling import ORDERS, Sampling
 from textattack_relitc.core.counterfactual.interfaces import EditRequest
-from textattack_relitc.core.counterfactual.offers import StagedProposer
+from textattack_relitc.core.counterfactual.paper.infilling import ORDERS, Sampling
+from textattack_relitc.core.counterfactual.proposers.offers import StagedProposer
 from textattack_relitc.core.counterfactual.proposers.spans import Plan, Slot, plans_for
-from textattack_relitc.core.counterfactual.steering import Contrasts, Mask, Steering
+from textattack_relitc.core.counterfactual.proposers.steering import Contrasts, Mask, Steering
 from textattack_relitc.core.models.editor import Editor, Tokens
 from textattack_relitc.core.models.infiller import Infiller
 from textattack_relitc.core.text.language import FUNCTION_WORDS, scripts, word_separator
@@ -60,8 +60,8 @@ class _Earlier:
 class InfillingProposer(StagedProposer):
     """Masks the evidence for the old label, and has the editor write for the target."""
 
-    def __init__(self, editor: Infiller, alone: WordScores, sampling: Sampling) -> None:
-        self.infiller, self.alone, self.sampling = editor, alone, sampling
+    def __init__(self, editor: Infiller, word_scores: WordScores, sampling: Sampling) -> None:
+        self.infiller, self.word_scores, self.sampling = editor, word_scores, sampling
 
     @property
     def editor(self) -> Editor:
@@ -73,10 +73,12 @@ class InfillingProposer(StagedProposer):
         top_k = -(-self.sampling.top_k // 2) if self.editor.follows_codes else self.sampling.top_k
         top_k, force = (4 * self.sampling.top_k, 2.0) if last_resort else (top_k, 1.0)
         # One word alone means nothing to a classifier of pairs.
-        return Steering(self.editor, None if is_pair else self.alone, source, target, top_k, force)
+        return Steering(
+            self.editor, None if is_pair else self.word_scores, source, target, top_k, force
+        )
 
     def stages(self, request: EditRequest) -> Iterator[list[str]]:
-        request = blended(request, self.alone)
+        request = blended(request, self.word_scores)
         plans, earlier = plans_for(request), _Earlier()
         space = word_separator(request.text)
         width = _ONE_MASK_WIDTH * 2 if request.smallest and request.effort == 2 else None
@@ -97,7 +99,9 @@ class InfillingProposer(StagedProposer):
         earlier: _Earlier | None = None,
     ) -> list[list[tuple[list[str], float]]]:
         """For each plan, ways to fill it: a word for each mask, and how ill they fit there."""
-        source, target = map(self.alone.classifier.labels.index, (request.source, request.target))
+        source, target = map(
+            self.word_scores.classifier.labels.index, (request.source, request.target)
+        )
         steering = self._steering(source, target, request.context is not None, request.effort > 3)
         allowed = self.editor.words_in(scripts(request.text), target)
         earlier = earlier or _Earlier()

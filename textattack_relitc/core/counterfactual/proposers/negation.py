@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import lemminflect
 
 from textattack_relitc.core.counterfactual.interfaces import EditRequest
-from textattack_relitc.core.counterfactual.offers import StagedProposer
+from textattack_relitc.core.counterfactual.proposers.offers import StagedProposer
 from textattack_relitc.core.counterfactual.proposers.spans import evidence_words
 from textattack_relitc.core.text.language import AUXILIARIES, DETERMINERS, SUBJECTS
 from textattack_relitc.core.text.rewriting import Replacement, spliced

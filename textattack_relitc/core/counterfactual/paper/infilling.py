@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import torch
 
-from textattack_relitc.core.counterfactual.masking import Prompt
+from textattack_relitc.core.counterfactual.paper.masking import Prompt
 from textattack_relitc.core.errors import check_choice, check_count, check_range
 from textattack_relitc.core.models.editor import Editor
 from textattack_relitc.core.text.changes import Changes, ordered

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from textattack_relitc.core.counterfactual.oracle import Edits
-from textattack_relitc.core.counterfactual.settings import SearchSettings
+from textattack_relitc.core.counterfactual.search.settings import SearchSettings
 from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import Document, Edit
 from textattack_relitc.core.text.sentences import clauses, gap_before, opens_sentence, sentences

@@ -13,7 +13,7 @@ from textattack_relitc.core.models.head import log_odds
 
 # Weights beside the editor's log-probability, and the most that each term can count.
 _CONTRAST, _MAX_CONTRAST = 1.5, 3.0
-_ALONE, _MAX_ALONE = 2.0, 1.5
+_CLASSIFIER, _MAX_CLASSIFIER = 2.0, 1.5
 _SIMILARITY = 8.0
 _POOL = 6  # times `top_k` words are weighed by the editor before the classifier sees the best
 
@@ -46,19 +46,19 @@ class Contrasts:
 class Steering:
     """Ranks the editor's words at a mask, for a flip from `source` to `target`.
 
-    With `alone`, the classifier also scores the best `top_k` of them, each on its own.
+    With `word_scores`, the classifier also scores the best `top_k` of them, each on its own.
     """
 
     def __init__(
         self,
         editor: Editor,
-        alone: WordScores | None,
+        word_scores: WordScores | None,
         source: int,
         target: int,
         top_k: int,
         force: float = 1.0,
     ) -> None:
-        self.editor, self.alone = editor, alone
+        self.editor, self.word_scores = editor, word_scores
         self.source, self.target = source, target
         self.top_k, self.force = top_k, force
 
@@ -82,7 +82,7 @@ class Steering:
         bonuses = self._by_classifier([tokens for tokens, _ in shortlists])
         ranked = []
         for mask, (tokens, scores), bonus in zip(masks, shortlists, bonuses, strict=True):
-            total = scores + self.force * mask.force * _ALONE * bonus
+            total = scores + self.force * mask.force * _CLASSIFIER * bonus
             order = total.argsort(descending=True, stable=True)
             ranked.append(list(map(Option, tokens[order].tolist(), total[order].tolist())))
         return ranked
@@ -101,12 +101,12 @@ class Steering:
 
     def _by_classifier(self, shortlists: list[torch.Tensor]) -> list[torch.Tensor]:
         """In units of the spread at each mask, since classifiers differ in how sure they are."""
-        if self.alone is None or not self.alone.is_free:
+        if self.word_scores is None or not self.word_scores.is_free:
             return [torch.zeros(len(tokens)) for tokens in shortlists]
         words = [self.editor.spell([t]).lower() for tokens in shortlists for t in tokens.tolist()]
-        odds = log_odds(self.alone(words), self.target).split(list(map(len, shortlists)))
+        odds = log_odds(self.word_scores(words), self.target).split(list(map(len, shortlists)))
         return [
-            ((own - own.mean()) / (own.var(correction=0).sqrt() + 1e-3)).clamp_max(_MAX_ALONE)
+            ((own - own.mean()) / (own.var(correction=0).sqrt() + 1e-3)).clamp_max(_MAX_CLASSIFIER)
             if len(own)
             else own
             for own in odds

@@ -9,11 +9,11 @@ from collections.abc import Callable, Sequence
 from scipy.special import logit
 
 from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome, Verdict
-from textattack_relitc.core.counterfactual.passages import Passage, edits_of, passages_of
-from textattack_relitc.core.counterfactual.pruning import prune
-from textattack_relitc.core.counterfactual.reading import Rewrite
-from textattack_relitc.core.counterfactual.revision import Parts, Revision
-from textattack_relitc.core.counterfactual.task import Task
+from textattack_relitc.core.counterfactual.search.passage import Parts, Revision
+from textattack_relitc.core.counterfactual.search.passages import Passage, edits_of, passages_of
+from textattack_relitc.core.counterfactual.search.pruning import prune
+from textattack_relitc.core.counterfactual.search.reading import Rewrite
+from textattack_relitc.core.counterfactual.search.task import Task
 from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.models.prompts import CriticPrompt
 from textattack_relitc.core.text.alignment import words_changed
@@ -76,13 +76,16 @@ class _Draft:
             prompts = [CriticPrompt(p.text, p.text, (task.source, task.target)) for p in read]
             odds = [logit(review.old_label) for review in panel.critic.reviews(prompts)]
         else:
-            odds = [own - _SURE for own in task.alone.log_odds([p.text for p in read], task.source)]
+            odds = [
+                own - _SURE
+                for own in task.word_scores.log_odds([p.text for p in read], task.source)
+            ]
         ranked = sorted(zip(read, odds, strict=True), key=lambda each: -each[1])
         return {passage: own for passage, own in ranked if own >= self.settings.source_log_odds}
 
     def turn(self, passage: Passage) -> None:
         """Give a passage the target label on its own, or else leave it out."""
-        revision = self._revision(passage, self._alone)
+        revision = self._revision(passage, self._in_isolation)
         options = [revision.run(passage.text, falls_back=False)]
         others = [self.rewrites.get(other) for other in self.passages if other != passage]
         can_go = passage.is_whole and any(not other or other.text for other in others)
@@ -154,19 +157,19 @@ class _Draft:
         said = dict(zip(candidates, self.oracle.allows(list(candidates.values())), strict=True))
         return [said.get(text, False) for text in texts]
 
-    def _alone(self, passage: Passage, texts: list[str]) -> list[Verdict | None]:
+    def _in_isolation(self, passage: Passage, texts: list[str]) -> list[Verdict | None]:
         """The classifier on the passage alone, which costs no more in a long text."""
         allowed = list(itertools.compress(texts, self._allowed(passage, texts)))
         margins = dict(
-            zip(allowed, self.task.alone.log_odds(allowed, self.task.target), strict=True)
+            zip(allowed, self.task.word_scores.log_odds(allowed, self.task.target), strict=True)
         )
         return [Verdict(margins[t] > 0, margins[t]) if t in margins else None for t in texts]
 
     def _in_text(self, passage: Passage, texts: list[str]) -> list[Verdict | None]:
         chosen = texts
         if self.is_cut:
-            alone = dict(zip(texts, self._alone(passage, texts), strict=True))
-            margins = {text: verdict.margin for text, verdict in alone.items() if verdict}
+            isolated = dict(zip(texts, self._in_isolation(passage, texts), strict=True))
+            margins = {text: verdict.margin for text, verdict in isolated.items() if verdict}
             chosen = sorted(margins, key=lambda text: -margins[text])[:_QUERIED]
         candidates = self._candidates(passage, chosen)
         verdicts = dict(zip(candidates, self.oracle(list(candidates.values())), strict=True))

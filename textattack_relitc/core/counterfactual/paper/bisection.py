@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from textattack_relitc.core.counterfactual.masking import count_for
 from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome
+from textattack_relitc.core.counterfactual.paper.masking import count_for
 from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.text.document import Document, edit_distance
 

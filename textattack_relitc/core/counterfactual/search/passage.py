@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from scipy.special import expit
 
 from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
-from textattack_relitc.core.counterfactual.offers import stages_of
 from textattack_relitc.core.counterfactual.oracle import Verdict
-from textattack_relitc.core.counterfactual.reading import Panel, Rewrite
-from textattack_relitc.core.counterfactual.settings import SearchSettings
+from textattack_relitc.core.counterfactual.proposers.offers import stages_of
+from textattack_relitc.core.counterfactual.search.reading import Panel, Rewrite
+from textattack_relitc.core.counterfactual.search.settings import SearchSettings
 from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import Document

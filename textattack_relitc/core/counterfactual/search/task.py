@@ -9,9 +9,9 @@ import numpy as np
 from textattack_relitc.core.attribution import Scores
 from textattack_relitc.core.counterfactual.evidence import WordScores, scaled
 from textattack_relitc.core.counterfactual.interfaces import EditRequest
-from textattack_relitc.core.counterfactual.masking import count_for
 from textattack_relitc.core.counterfactual.oracle import Edits
-from textattack_relitc.core.counterfactual.passages import Passage
+from textattack_relitc.core.counterfactual.paper.masking import count_for
+from textattack_relitc.core.counterfactual.search.passages import Passage
 from textattack_relitc.core.lexicon.obscenity import obscenities
 from textattack_relitc.core.text.alignment import touched_words
 from textattack_relitc.core.text.document import Document, Edit, overlapping
@@ -29,7 +29,7 @@ class Task:
     target: str
     attributions: Scores
     editable: frozenset[int]
-    alone: WordScores
+    word_scores: WordScores
     max_fraction: float
     any_length: bool
     keep_meaning: bool

@@ -1,0 +1,1 @@
+"""The two algorithms of Betti et al. (2023)."""
