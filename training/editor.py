@@ -65,12 +65,6 @@ def _relevant(text: str, edited: str, chance: random.Random) -> tuple[str, ...]:
     return tuple(sorted(set(chosen), key=words.index))
 
 
-def first_round(own: list[Pair], public: list[Pair], chance: random.Random) -> list[Pair]:
-    """Every pair, and three in ten of them backwards too."""
-    pairs = own + public
-    return pairs + [p.reversed() for p in pairs if can_reverse(p) and chance.random() < 0.3]
-
-
 def run_round(
     model: Any, tokenizer: Any, pairs: list[Pair], rate: float, chance: random.Random
 ) -> None:
@@ -109,7 +103,7 @@ def main() -> None:
     lora = peft.LoraConfig(task_type="SEQ_2_SEQ_LM", r=16, lora_alpha=32, target_modules=MATRICES)
     model = peft.get_peft_model(base, lora).to(default_device())
     chance = random.Random(1)
-    run_round(model, tokenizer, first_round(own_pairs(PAIRS), public, chance), 7e-4, chance)
+    run_round(model, tokenizer, own_pairs(PAIRS) + public, 7e-4, chance)
     save_adapter(model, args.output)
 
 
