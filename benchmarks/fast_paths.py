@@ -1,7 +1,6 @@
 """What each piece of our own plumbing gains over a library, or over doing without it.
 
 kernel   the 8-bit kernel for gradients, against single precision (AVX2 without bfloat16)
-table    the word scores that `fit` keeps, against running the classifier for each word
 halving  our halving of batches, against accelerate's `find_executable_batch_size`
 
 Both sides take each row in turn, in processor time. Run it with OMP_NUM_THREADS=1.
@@ -19,9 +18,6 @@ from common import SST2_CLASSIFIER, column, parser_for, print_table
 
 import textattack_relitc as relitc
 from textattack_relitc.core.backends import compute, kernels
-from textattack_relitc.core.backends.tables import TabledBackend
-from textattack_relitc.core.text.document import Document
-from textattack_relitc.core.training.fit import _steering_words
 
 Run = Callable[[str], object]
 WARM_UP = "Lovely, cheerful and generous hosts."  # no negation turns it, so every model runs
@@ -59,14 +55,6 @@ def kernel(texts: list[str]) -> list[list[object]]:
     ]
 
 
-def table(texts: list[str]) -> list[list[object]]:
-    ours = smallest()
-    words = _steering_words(ours.transformation.editor, list(map(Document.of, texts)))
-    ours.goal_function.classifier.tabulate(words)
-    other = patched(smallest().attack, TabledBackend, "_path", lambda _: None)
-    return [compared("`min_confidence=0`", ours.attack, other, texts)]
-
-
 def halving(texts: list[str]) -> list[list[object]]:
     def theirs(run: Callable[[int], object], size: int) -> object:
         return find_executable_batch_size(run, size)()
@@ -76,13 +64,13 @@ def halving(texts: list[str]) -> list[list[object]]:
 
 
 def main(args: argparse.Namespace) -> None:
-    os.environ["TEXTATTACK_RELITC_CACHE"] = str(args.work / f"cache-{args.what}")
+    os.environ["TEXTATTACK_RELITC_CACHE"] = str(args.work / "cache")
     texts = column(args.data / "yelp_sentence" / "test.csv", rows=args.rows)
     header = ["Run", "Seconds a row", "Without ours", "Times as fast"]
     print_table(header, BENCHMARKS[args.what](texts))
 
 
-BENCHMARKS = {each.__name__: each for each in (kernel, table, halving)}
+BENCHMARKS = {each.__name__: each for each in (kernel, halving)}
 
 if __name__ == "__main__":
     parser = parser_for(__doc__)

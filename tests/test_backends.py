@@ -123,31 +123,3 @@ def test_deberta_gives_the_same_logits_with_near_positions_only():
         assert error(TorchBackend(ours)(ours.probe(lengths)), expected) < 1e-4
         assert error(backend(ours.probe(lengths)), expected) < 0.1
     assert isinstance(backend._on_cpu, OnnxBackend)
-
-
-def test_fit_keeps_the_scores_of_the_editors_words(model, editor, tmp_path, monkeypatch):
-    words = ["good", "the food was awful", "bad"]
-    expected = as_classifier(model).logits(words, approximate=True)
-    relitc.fit_editor(model, tiny.TEXTS, output=tmp_path / "editor", base=editor, epochs=1)
-    rows, run = [], OnnxBackend.__call__
-
-    def counted(backend, inputs):
-        rows.append(len(inputs["input_ids"]))
-        return run(backend, inputs)
-
-    classifier = as_classifier(model)
-    monkeypatch.setattr(OnnxBackend, "__call__", counted)
-    assert error(classifier.logits(words, approximate=True), expected) < 1e-3
-    assert rows == [1]
-
-
-def test_kept_scores_are_not_used_once_damaged_or_outdated(model, exports, caplog):
-    as_classifier(model).tabulate(["good"])
-    trained = as_classifier(model)
-    before = trained.logits(["good"], approximate=True)
-    torch.nn.init.normal_(trained.network.model.classifier.weight)
-    assert error(trained.logits(["good"], approximate=True), trained.logits(["good"])) < 1e-5
-    [path] = exports.glob("*.words")
-    path.write_bytes(path.read_bytes()[:20])
-    assert error(as_classifier(model).logits(["good"], approximate=True), before) < 1e-3
-    assert "Leaving out the cached scores" in caplog.text

@@ -66,7 +66,7 @@ def test_a_graph_is_left_when_its_model_is_trained(wrapper):
 
 def test_one_changed_embedding_makes_another_model(wrapper):
     before = as_classifier(wrapper)
-    before.tabulate(WORDS)
+    assert screens_as_it_answers(before)
     table = wrapper.model.get_input_embeddings().weight.data
     awful, great = wrapper.tokenizer.convert_tokens_to_ids(WORDS)
     sampled = torch.arange(32 * awful, 32 * awful + 32) % (table.numel() // 64) == 0
@@ -82,7 +82,7 @@ def test_another_adapter_makes_another_model(wrapper, editor):
     adapted.add_adapter("second", copy.deepcopy(settings))
     given = HuggingFaceModelWrapper(wrapper.model, wrapper.tokenizer)
     first = as_classifier(given)
-    first.tabulate(WORDS)
+    assert screens_as_it_answers(first)
     adapted.set_adapter("second")
     second = as_classifier(given)
     with adapted.disable_adapter():

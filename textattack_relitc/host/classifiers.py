@@ -93,7 +93,6 @@ def as_classifier(
         classifier.network = _network(wrapper)
     if isinstance(wrapper, TightBatchWrapper):
         classifier.predict_alone, classifier.screen = wrapper.plainly, wrapper.approximately
-        classifier.tabulate = wrapper.tabulate
     if label is None and label_threshold is None:
         classifier.own_classes = getattr(wrapper, "own_classes", None)
     if outputs.rounds:

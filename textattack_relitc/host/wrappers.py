@@ -10,12 +10,10 @@ from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.backends.narrowing import first_token_only
 from textattack_relitc.core.backends.passes import ClassifierPass
 from textattack_relitc.core.backends.runners import ApproximateBackend
-from textattack_relitc.core.backends.tables import TabledBackend
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.adapters import without_adapter
 from textattack_relitc.core.models.pretrained import input_device, max_tokens, pads_safely
 
-_WORDS_A_PASS = 256
 _OTHER_TASKS = (
     "ForMaskedLM",
     "ForTokenClassification",
@@ -40,7 +38,7 @@ class TightBatchWrapper(HuggingFaceModelWrapper):
         self.max_tokens = min(longest, most_tokens or longest)
         self.takes_batches = pads_safely(model, tokenizer)
         run = ClassifierPass(model, tokenizer, is_ours=False)
-        self._approximate = TabledBackend(ApproximateBackend(run))
+        self._approximate = ApproximateBackend(run)
 
     def __call__(self, text_input_list: list[Any]) -> torch.Tensor:
         if len(text_input_list) > 1 and not self.takes_batches:
@@ -57,13 +55,6 @@ class TightBatchWrapper(HuggingFaceModelWrapper):
     def approximately(self, texts: list[Any]) -> torch.Tensor:
         """In lower precision, where the model allows it."""
         return self._approximate(dict(self._inputs(texts))) if self._is_usual else self(texts)
-
-    def tabulate(self, words: list[str]) -> None:
-        """Keep what `approximately` says of each word, for later runs."""
-        if self._is_usual:
-            words = sorted(words, key=lambda word: len(self.tokenizer.tokenize(word)))
-            batches = (words[at : at + _WORDS_A_PASS] for at in range(0, len(words), _WORDS_A_PASS))
-            self._approximate.tabulate(dict(self._inputs(batch)) for batch in batches)
 
     @property
     def _is_usual(self) -> bool:

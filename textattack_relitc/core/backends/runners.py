@@ -74,7 +74,6 @@ class ApproximateBackend:
     def __init__(self, run: Pass) -> None:
         self.run, self._torch = run, TorchBackend(run, rough=True)
         self._on_cpu: Backend | None = None
-        self._path: Path | None = None
         self._weights: tuple[Any, ...] = ()
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Pass]]:
@@ -82,10 +81,6 @@ class ApproximateBackend:
 
     def __call__(self, inputs: Inputs) -> torch.Tensor:
         return self._chosen()(inputs)
-
-    def graph(self) -> Path | None:
-        """The file of the ONNX graph that stands for the model as it is now, if one does."""
-        return None if self._chosen() is self._torch else self._path
 
     def _chosen(self) -> Backend:
         if switched_on(PLAIN_SWITCH) or input_device(self.run).type != "cpu":
@@ -112,7 +107,7 @@ class ApproximateBackend:
         kinds = [type(part).__qualname__ for part in self.run.modules()]
         settings = model.config.to_json_string()
         name = digest(checksum(model), settings, kinds, VERSION, libraries)
-        self._path = path = exports_folder() / f"{name}.onnx"
+        path = exports_folder() / f"{name}.onnx"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(path.with_suffix(".lock")):

@@ -98,7 +98,6 @@ class Classifier:
     allowance: Allowance = field(default_factory=Allowance)
     one_by_one: bool = False  # every text is sent alone
     screen: Predict | None = None  # in lower precision, where the model can be had so
-    tabulate: Callable[[list[str]], None] | None = None  # keeps what `screen` says of words
     checksum: str = ""  # differs with any weight or adapter
     guess: Guess | None = None  # where nothing says whether the scores are logits
     steadiness: Steadiness = field(default_factory=Steadiness)

@@ -26,12 +26,9 @@ from textattack_relitc.core.models.editor_store import (
 from textattack_relitc.core.models.pretrained import load_pretrained, short_name
 from textattack_relitc.core.results.signatures import describe
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.core.text.language import scripts
 from textattack_relitc.core.training.examples import Mapper, Ranker, label_texts, rank_words
 from textattack_relitc.core.training.settings import FitSettings
 from textattack_relitc.core.training.trainer import train
-
-_MOST_WORDS = 20_000  # a vocabulary has its common words first
 
 
 def fit(
@@ -113,16 +110,7 @@ def fit(
     except filelock.Timeout as error:
         raise InputError("Another fit of this classifier to these texts is running.") from error
     log.info("Best validation loss: %.3f.", loss)
-    if classifier.tabulate:
-        classifier.tabulate(_steering_words(editor, usable))
     return folder
-
-
-def _steering_words(editor: Editor, documents: Sequence[Document]) -> list[str]:
-    """The words that the classifier will be asked about when the editor writes such texts."""
-    own = frozenset().union(*(scripts(document.text) for document in documents))
-    tokens = editor.words_in(own, 0).nonzero()[:, 0].tolist()
-    return list(dict.fromkeys(editor.spell([token]).lower() for token in tokens))[:_MOST_WORDS]
 
 
 def _check_free(folder: Path) -> None:
