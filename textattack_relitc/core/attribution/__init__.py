@@ -48,7 +48,7 @@ _BY_NAME: dict[str, Callable[[], Explainer]] = {
     "lime": Lime,
 }
 
-AUDIT_GRADIENTS = IntegratedGradients(steps=13, rough_steps=4)
+AUDIT_GRADIENTS = IntegratedGradients()
 PAPER_GRADIENTS = IntegratedGradients("probability", "max", steps=9, tolerance=0.05)
 
 

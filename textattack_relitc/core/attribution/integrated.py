@@ -40,9 +40,9 @@ class IntegratedGradients(GradientExplainer):
         `audit(model, texts, explainer=IntegratedGradients(pooling="sum"))`
     """
 
-    steps: int = 32
+    steps: int = 13
     tolerance: float | None = 0.02
-    rough_steps: int | None = 8
+    rough_steps: int | None = 4
 
     def __post_init__(self) -> None:
         super().__post_init__()
