@@ -1,11 +1,14 @@
 """Speed tricks change nothing that they should not, and memory errors are survived."""
 
+import pickle
+
 import pytest
 import tiny
 import torch
 import transformers
 
 from textattack_relitc.core.backends import kernels
+from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import by_length, in_batches
 from textattack_relitc.core.backends.narrowing import first_token_only, logits_at
 from textattack_relitc.host.classifiers import as_classifier
@@ -118,6 +121,18 @@ def test_integer_products_meet_few_sizes_and_waste_little():
     sizes = {rows: kernels._padded(rows) for rows in range(1, 1025)}
     assert len(set(sizes.values())) <= 40
     assert all(rows <= size <= max(rows + 7, rows * 9 / 8) for rows, size in sizes.items())
+
+
+def test_a_cache_computes_only_new_keys_and_answers_more_than_it_holds():
+    cache, batches = BatchCache(2), []
+
+    def upper(keys):
+        batches.append("".join(keys))
+        return batches[-1].upper()
+
+    assert cache.lookup("abca", upper) == list("ABCA")
+    assert pickle.loads(pickle.dumps(cache)).lookup("cab", upper) == list("CAB")
+    assert batches == ["abc", "a"]
 
 
 def test_batches_by_length_keep_the_order():

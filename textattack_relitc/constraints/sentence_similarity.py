@@ -7,12 +7,11 @@ from typing import Any
 from textattack.constraints import Constraint
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.backends.compute import exclusive, halving
-from textattack_relitc.core.backends.kernels import fast_linear
+from textattack_relitc.core.backends.cache import BatchCache
+from textattack_relitc.core.backends.compute import exclusive
 from textattack_relitc.core.errors import check_range
-from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.models.pretrained import short_name
-from textattack_relitc.core.scoring.content import CONTENT_MODEL, load_encoder
+from textattack_relitc.core.scoring.content import CONTENT_MODEL, embed, load_encoder
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.texts import document_of, edits_between
@@ -47,14 +46,14 @@ class SentenceSimilarity(Constraint):
         """The cosine of each of `texts` with `original`."""
         pieces = [self._pieces(text, original) for text in texts]
         flat = list(dict.fromkeys(piece for own in pieces for pair in own for piece in pair))
-        vector = dict(zip(flat, self._vectors.recall(flat, self._encode), strict=True))
+        vector = dict(zip(flat, self._vectors.lookup(flat, self._encode), strict=True))
         return [min((float(vector[a] @ vector[b]) for a, b in own), default=1.0) for own in pieces]
 
     def _pieces(self, text: AttackedText, original: AttackedText) -> list[tuple[str, str]]:
         """The pieces that differ, before and after."""
         before, after = document_of(original), document_of(text)
         edits = edits_between(original, text)
-        [starts] = self._starts.recall([before], lambda new: map(self._piece_starts, new))
+        [starts] = self._starts.lookup([before], lambda new: map(self._piece_starts, new))
         cuts = [(0, 0)] + [
             (start, start + sum(len(e.new) - (e.end - e.start) for e in edits if e.end <= start))
             for start in starts
@@ -79,17 +78,15 @@ class SentenceSimilarity(Constraint):
         return [starts[word] for word in sorted(words) if word > 0]
 
     def _encode(self, texts: list[str]) -> Any:
-        options = {"normalize_embeddings": True, "show_progress_bar": False}
-        with fast_linear(self.encoder.device):
-            return halving(lambda size: self.encoder.encode(texts, batch_size=size, **options), 32)
+        return embed(self.encoder, texts)
 
     def metrics(self, text: AttackedText, original: AttackedText) -> dict[str, float]:
         """What a record says of the final text."""
         return {"similarity": self.similarities([text], original)[0]}
 
     def clear_cache(self) -> None:
-        self._vectors: Memory[str, Any] = Memory(_REMEMBERED)
-        self._starts: Memory[Document, list[int]] = Memory(1)
+        self._vectors: BatchCache[str, Any] = BatchCache(_REMEMBERED)
+        self._starts: BatchCache[Document, list[int]] = BatchCache(1)
 
     def _check_constraint_many(
         self, transformed_texts: list[AttackedText], reference_text: AttackedText

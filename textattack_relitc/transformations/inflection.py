@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from textattack.shared import AttackedText
 
+from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.lexicon.context import load_masked_lm
 from textattack_relitc.core.lexicon.inflections import guessed_forms, other_forms, part_of_speech
 from textattack_relitc.core.models.editor import Editor
 from textattack_relitc.core.models.editor_store import DEFAULT_BASE
-from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.devices import current_device
 from textattack_relitc.transformations.word_edit import (
@@ -35,11 +35,11 @@ class WordSwapInflection(WordEdit):
         super().__init__()
         self.lm = load_masked_lm(masked_lm, current_device())
         self.masked_lm, self.dictionary = self.lm.name, dictionary
-        self._known: Memory[Place, list[str]] = Memory(REMEMBERED_PLACES)
+        self._known: BatchCache[Place, list[str]] = BatchCache(REMEMBERED_PLACES)
 
     def replacements(self, text: AttackedText, words: Sequence[int]) -> list[list[str]]:
         places = original_places(text, words)
-        return self._known.recall(places, lambda new: [self._forms(*place) for place in new])
+        return self._known.lookup(places, lambda new: [self._forms(*place) for place in new])
 
     def _forms(self, document: Document, word: int) -> list[str]:
         if part := part_of_speech(self.lm, document, word):

@@ -6,6 +6,7 @@ from typing import Any
 
 from textattack.shared import AttackedText
 
+from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import exclusive
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_choice, check_count, first_line
@@ -15,7 +16,6 @@ from textattack_relitc.core.lexicon.sense import ENTAILMENT_MODEL, SenseCheck
 from textattack_relitc.core.lexicon.wordnet import WORDNET_URL, load_wordnet
 from textattack_relitc.core.models.editor import Editor
 from textattack_relitc.core.models.editor_store import DEFAULT_BASE
-from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.models.pretrained import short_name
 from textattack_relitc.core.scoring.content import CONTENT_MODEL, load_encoder
 from textattack_relitc.host.devices import current_device
@@ -92,7 +92,7 @@ class WordSwapSynonym(WordEdit):
                     encoder = load_encoder(str(encoder), current_device())
             self.check = SenseCheck(encoder, entailment_model)
             self.sense_models = [short_name(encoder.tokenizer.name_or_path), self.check.name]
-        self._known: Memory[Place, list[str]] = Memory(REMEMBERED_PLACES)
+        self._known: BatchCache[Place, list[str]] = BatchCache(REMEMBERED_PLACES)
 
     def _open(self, path: str | Path | None) -> lexicon.Source:
         if self.source == "counter-fitted":
@@ -106,7 +106,7 @@ class WordSwapSynonym(WordEdit):
             found = (lexicon.synonyms(self._suggest, self.lm, self.check, *p) for p in places)
             return [each[: self.max_candidates] for each in found]
 
-        return self._known.recall(original_places(text, words), find)
+        return self._known.lookup(original_places(text, words), find)
 
     def extra_repr_keys(self) -> list[str]:
         return ["source", "masked_lm", "max_candidates", "sense_models"]

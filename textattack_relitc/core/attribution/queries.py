@@ -15,11 +15,11 @@ from captum.attr._core.lime import get_exp_kernel_similarity_function
 from textattack_relitc.core.attribution.base import Explainer, Scores
 from textattack_relitc.core.attribution.passages import MOST_WORDS_WHOLE, PASSAGE_WORDS, passages
 from textattack_relitc.core.attribution.tipping import tipping_cost, tipping_scores
+from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_count
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.head import log_odds
-from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.text.changes import Change, changed
 from textattack_relitc.core.text.document import Document, ModelInput
 
@@ -58,7 +58,7 @@ class QueryExplainer(Explainer):
     def _scores(
         self, classifier: Classifier, document: Document, words: list[int], label: int
     ) -> Scores:
-        known: Memory[ModelInput, torch.Tensor] = Memory(_REMEMBERED)  # samples repeat
+        known: BatchCache[ModelInput, torch.Tensor] = BatchCache(_REMEMBERED)  # samples repeat
 
         def forward(present: torch.Tensor) -> torch.Tensor:
             gone = [
@@ -66,7 +66,7 @@ class QueryExplainer(Explainer):
                 for row in present.tolist()
             ]
             inputs = [changed(document, changes).model_input for changes in gone]
-            return torch.stack(known.recall(inputs, ask))
+            return torch.stack(known.lookup(inputs, ask))
 
         def ask(inputs: list[ModelInput]) -> torch.Tensor:
             logits = classifier.logits(inputs)

@@ -44,7 +44,11 @@ def out_of_memory(error: BaseException) -> bool:
 
 
 def halving(run: Callable[[int], Result], size: int) -> Result:
-    """`run(size)`, with half the size each time that the device runs out of memory."""
+    """`run(size)`, with half the size each time that the device runs out of memory.
+
+    accelerate's `find_executable_batch_size` collects garbage before every call, which takes
+    longer than a batch does, and it knows neither `MemoryError` nor ONNX Runtime's errors.
+    """
     while True:
         try:
             return run(size)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import torch
 
+from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.models.classifier import Classifier
-from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.text.document import ModelInput
 
 _REMEMBERED = 20_000
@@ -17,9 +17,9 @@ class SharedClassifier(Classifier):
         self.forget()
 
     def forget(self) -> None:
-        self._memory: Memory[ModelInput, torch.Tensor] = Memory(_REMEMBERED)
+        self._memory: BatchCache[ModelInput, torch.Tensor] = BatchCache(_REMEMBERED)
 
     def logits(self, inputs: Sequence[ModelInput], approximate: bool = False) -> torch.Tensor:
         if self.one_by_one or not inputs:
             return super().logits(inputs)
-        return torch.stack(self._memory.recall(inputs, super().logits))
+        return torch.stack(self._memory.lookup(inputs, super().logits))

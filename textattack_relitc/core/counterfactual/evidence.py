@@ -7,10 +7,10 @@ import numpy as np
 import torch
 
 from textattack_relitc.core.attribution import Scores
+from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.counterfactual.interfaces import EditRequest
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.head import log_odds
-from textattack_relitc.core.models.memory import Memory
 
 
 class WordScores:
@@ -18,7 +18,7 @@ class WordScores:
 
     def __init__(self, classifier: Classifier) -> None:
         self.classifier = classifier
-        self._memory: Memory[str, list[float]] = Memory(50_000)
+        self._memory: BatchCache[str, list[float]] = BatchCache(50_000)
 
     @property
     def is_free(self) -> bool:
@@ -28,7 +28,7 @@ class WordScores:
     def __call__(self, words: Sequence[str]) -> torch.Tensor:
         # Counted whether remembered or not, so that a record does not depend on earlier rows.
         self.classifier.calls["steering"] += len(set(words))
-        logits = self._memory.recall(words, self._logits)
+        logits = self._memory.lookup(words, self._logits)
         return torch.tensor(logits).view(len(words), len(self.classifier.labels))
 
     def _logits(self, words: list[str]) -> list[list[float]]:

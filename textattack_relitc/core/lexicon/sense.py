@@ -8,17 +8,17 @@ entails the phrase with the other.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import torch
 
+from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import in_batches
 from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.backends.passes import ClassifierPass
 from textattack_relitc.core.backends.runners import TorchBackend
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.head import log_odds
-from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, short_name
+from textattack_relitc.core.scoring.content import embed
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.sentences import as_written
 
@@ -46,10 +46,12 @@ class SenseCheck(torch.nn.Module):
         self._column = columns["entailment"]
         self.model.to(encoder.device)
         self._backend = TorchBackend(ClassifierPass(self.model, self.tokenizer, True), rough=True)
-        self._vectors: Memory[str, Any] = Memory(20_000)
+        self._vectors: BatchCache[str, Any] = BatchCache(20_000)
 
     def likeness(self, lemma: str, others: Sequence[str]) -> list[float]:
-        own, *vectors = self._vectors.recall([lemma, *others], self._encode)
+        own, *vectors = self._vectors.lookup(
+            [lemma, *others], lambda new: embed(self.encoder, new, approximate=True)
+        )
         return [float(own @ vector) for vector in vectors]
 
     def accepted(
@@ -81,11 +83,6 @@ class SenseCheck(torch.nn.Module):
             left = list(filter(passes, left))
         left.sort(key=lambda new: -total(new))
         return [new for new in left if total(new) >= total(left[0]) - _MARGIN]
-
-    def _encode(self, words: list[str]) -> Any:
-        with torch.no_grad(), fast_linear(self.encoder.device, rough=True):
-            found = self.encoder.encode(words, normalize_embeddings=True, show_progress_bar=False)
-        return np.asarray(found)
 
     def _entailment(self, pairs: list[list[str]]) -> list[float]:
         device = self.model.device

@@ -2,10 +2,10 @@
 
 import dataclasses
 import math
-from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cachetools
 import torch
 
 from textattack_relitc.core.errors import InputError, check_choice, check_range
@@ -29,7 +29,9 @@ class Head:
     column: int | None = None
     threshold: float = 0.5
     # The class for each row of probabilities in which the model's own rule picks another.
-    _overruled: OrderedDict[bytes, int] = dataclasses.field(default_factory=OrderedDict, repr=False)
+    _overruled: cachetools.LRUCache[bytes, int] = dataclasses.field(
+        default_factory=lambda: cachetools.LRUCache(_MOST_OVERRULED), repr=False
+    )
 
     @classmethod
     def describe(
@@ -86,9 +88,6 @@ class Head:
         marked = probabilities.clone()
         marked[label] = math.nextafter(float(marked[label]), 1)
         self._overruled[_key(marked)] = label
-        self._overruled.move_to_end(_key(marked))
-        if len(self._overruled) > _MOST_OVERRULED:
-            self._overruled.popitem(last=False)
         return marked
 
     def decide(self, probabilities: torch.Tensor) -> int:

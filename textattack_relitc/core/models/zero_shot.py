@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import torch
 
+from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import by_length, token_budget
 from textattack_relitc.core.backends.flight import shared
 from textattack_relitc.core.backends.passes import ClassifierPass
 from textattack_relitc.core.backends.runners import ApproximateBackend
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, short_name
 from textattack_relitc.core.text.label_names import in_words
 from textattack_relitc.core.text.sentences import as_written
@@ -30,12 +30,12 @@ class ZeroShot(torch.nn.Module):
             raise InputError(f"{name} is no NLI model: its labels are {', '.join(columns)}.")
         self._columns = columns["entailment"], columns["contradiction"]
         self._backend = ApproximateBackend(ClassifierPass(self.model, self.tokenizer, is_ours=True))
-        self._memory: Memory[tuple[str, str], float] = Memory(50_000)
+        self._memory: BatchCache[tuple[str, str], float] = BatchCache(50_000)
 
     def log_odds(self, texts: Sequence[str], label: str, against: str) -> list[float]:
         """For each text, how much more it supports `label` than `against`."""
         pairs = [(as_written(text), name) for name in (label, against) for text in texts]
-        support = self._memory.recall(pairs, lambda new: shared(self, self._support, new))
+        support = self._memory.lookup(pairs, lambda new: shared(self, self._support, new))
         return [own - other for own, other in zip(support, support[len(texts) :], strict=False)]
 
     def _support(self, pairs: list[tuple[str, str]]) -> list[float]:

@@ -23,12 +23,14 @@ def load_encoder(name: str, device: torch.device) -> Any:
         ) from error
 
 
+def embed(encoder: Any, texts: list[str], approximate: bool = False) -> Any:
+    """(texts, width) vectors of length 1."""
+    options = {"normalize_embeddings": True, "show_progress_bar": False}
+    with torch.no_grad(), fast_linear(encoder.device, approximate):
+        return halving(lambda size: encoder.encode(texts, batch_size=size, **options), 32)
+
+
 def similarities(encoder: Any, pairs: Sequence[tuple[str, str]]) -> list[float]:
     texts = list(dict.fromkeys(text for pair in pairs for text in pair))
-    if not texts:
-        return []
-    options = {"normalize_embeddings": True, "show_progress_bar": False}
-    with fast_linear(encoder.device):
-        vectors = halving(lambda size: encoder.encode(texts, batch_size=size, **options), 32)
-    known = dict(zip(texts, vectors, strict=True))
+    known = dict(zip(texts, embed(encoder, texts) if texts else (), strict=True))
     return [float(known[original] @ known[edited]) for original, edited in pairs]

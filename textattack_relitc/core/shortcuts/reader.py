@@ -10,12 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.stats
-import torch
 from numpy.typing import NDArray
 
-from textattack_relitc.core.backends.compute import halving
-from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.models.zero_shot import ZeroShot
+from textattack_relitc.core.scoring.content import embed
 from textattack_relitc.core.shortcuts.answers import Array, Progress, in_chunks
 from textattack_relitc.core.shortcuts.corpus import Corpus, is_mark
 from textattack_relitc.core.shortcuts.experiment import Pair
@@ -178,6 +176,4 @@ class IndependentReader:
 
     def _encode(self, texts: list[str]) -> Array:
         texts = [text.encode(errors="replace").decode() for text in texts]  # no lone surrogates
-        options = {"normalize_embeddings": True, "show_progress_bar": False}
-        with torch.no_grad(), fast_linear(self.encoder.device):
-            return halving(lambda size: self.encoder.encode(texts, batch_size=size, **options), 32)
+        return embed(self.encoder, texts)
