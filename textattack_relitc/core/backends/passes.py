@@ -52,9 +52,10 @@ class ClassifierPass(Pass):
         return inputs | {"token_type_ids": types} if self.has_types else inputs
 
     def forward(
-        self, input_ids: torch.Tensor, attention_mask: torch.Tensor, token_type_ids: Any = None
+        self, input_ids: torch.Tensor, attention_mask: Any = None, token_type_ids: Any = None
     ) -> Any:
-        types = {} if token_type_ids is None else {"token_type_ids": token_type_ids}
+        offered = {"attention_mask": attention_mask, "token_type_ids": token_type_ids}
+        given = {name: own for name, own in offered.items() if own is not None}
         near = near_positions_only(self.model, input_ids.shape[1]) if self.is_ours else None
         with near or contextlib.nullcontext(), first_token_only(self.model):
-            return self.model(input_ids=input_ids, attention_mask=attention_mask, **types).logits
+            return self.model(input_ids=input_ids, **given).logits

@@ -11,18 +11,14 @@ from typing import Any
 import torch
 
 from textattack_relitc.core.backends.cache import BatchCache
-from textattack_relitc.core.backends.compute import in_batches
 from textattack_relitc.core.backends.kernels import fast_linear
-from textattack_relitc.core.backends.passes import ClassifierPass
-from textattack_relitc.core.backends.runners import TorchBackend
-from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.head import log_odds
-from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, short_name
+from textattack_relitc.core.models.nli import NLI_MODEL, NliModel
 from textattack_relitc.core.scoring.content import embed
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.sentences import as_written
 
-ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-small"
+ENTAILMENT_MODEL = NLI_MODEL
 
 # A logistic regression for whether people accept a substitute, fitted to SWORDS' development set.
 _INTERCEPT, _LIKENESS, _FIT, _ENTAILMENT = -2.8, 5.1, 0.18, 0.23
@@ -36,16 +32,9 @@ _MOST_CHECKED = 4  # substitutes of one word that are put to the NLI model
 class SenseCheck(torch.nn.Module):
     def __init__(self, encoder: Any, entailment_model: str) -> None:
         super().__init__()
-        self.encoder, self.name = encoder, short_name(entailment_model)
-        self.model, self.tokenizer = load_pretrained(entailment_model, "text classifier")
-        columns = {label.lower(): column for column, label in self.model.config.id2label.items()}
-        if "entailment" not in columns:
-            raise InputError(
-                f"{entailment_model} is no NLI model: its labels are {', '.join(columns)}."
-            )
-        self._column = columns["entailment"]
-        self.model.to(encoder.device)
-        self._backend = TorchBackend(ClassifierPass(self.model, self.tokenizer, True), rough=True)
+        self.encoder = encoder
+        self.nli = NliModel(entailment_model, approximate=False).to(encoder.device)
+        self.name, self._column = self.nli.name, self.nli.column("entailment")
         self._vectors: BatchCache[str, Any] = BatchCache(20_000)
 
     def likeness(self, lemma: str, others: Sequence[str]) -> list[float]:
@@ -77,24 +66,14 @@ class SenseCheck(torch.nn.Module):
         left = list(filter(passes, entailment))[:_MOST_CHECKED]
         original = _phrase(document, word, document.word(word))
         for direction in (1, -1):  # the second is asked only of those that pass the first
-            pairs = [[original, _phrase(document, word, new)][::direction] for new in left]
-            for new, value in zip(left, in_batches(self._entailment, pairs, 16), strict=True):
+            pairs = [(original, _phrase(document, word, new))[::direction] for new in left]
+            with torch.no_grad(), fast_linear(self.encoder.device, rough=True):
+                entailed = log_odds(self.nli.logits(pairs), self._column).tolist()
+            for new, value in zip(left, entailed, strict=True):
                 entailment[new] = min(entailment[new], value)
             left = list(filter(passes, left))
         left.sort(key=lambda new: -total(new))
         return [new for new in left if total(new) >= total(left[0]) - _MARGIN]
-
-    def _entailment(self, pairs: list[list[str]]) -> list[float]:
-        device = self.model.device
-        inputs = self.tokenizer(
-            *map(list, zip(*pairs, strict=True)),
-            padding=True,
-            truncation=True,
-            max_length=max_tokens(self.model, self.tokenizer),
-            return_tensors="pt",
-        ).to(device)
-        with torch.no_grad(), fast_linear(device, rough=True):
-            return log_odds(self._backend(dict(inputs)).cpu(), self._column).tolist()
 
 
 def _phrase(document: Document, word: int, new: str) -> str:

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 import torch
 
-from textattack_relitc.core.backends.compute import by_length, token_budget
-from textattack_relitc.core.backends.kernels import fast_linear
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens, takes_batches
+from textattack_relitc.core.models.nli import NliModel
 
 JUDGE_MODEL = "facebook/bart-large-mnli"
 JUDGE_TEMPLATE = "This review is {}."
@@ -19,10 +17,9 @@ class Judge:
     def __init__(
         self, name: str, labels: Sequence[str], template: str, device: torch.device
     ) -> None:
-        self.model, self.tokenizer = load_pretrained(name, "text classifier")
-        self.model.to(device)
+        self.model = NliModel(name, approximate=False).to(device)
         self.labels, self.template = [label.lower() for label in labels], template
-        self.own = [label.lower() for _, label in sorted(self.model.config.id2label.items())]
+        self.own = self.model.labels
         self.zero_shot = not set(self.labels) <= set(self.own)
         if self.zero_shot and "entailment" not in self.own:
             raise InputError(
@@ -44,28 +41,11 @@ class Judge:
                 for text in texts
                 for name in self.labels
             ]
-            scores = self._logits(asked)[:, self.own.index("entailment")].view(len(texts), -1)
+            scores = self.model.logits(asked)[:, self.own.index("entailment")].view(len(texts), -1)
         else:
-            scores = self._logits(texts)
+            scores = self.model.logits(texts)
         names = self.labels if self.zero_shot else self.own
         return [
             names[best] == label.lower()
             for best, label in zip(scores.argmax(1).tolist(), labels, strict=True)
         ]
-
-    def _logits(self, inputs: Sequence[tuple[str, ...]]) -> torch.Tensor:
-        limit = max_tokens(self.model, self.tokenizer)
-        rows = [
-            self.tokenizer(*each, truncation=True, max_length=limit, split_special_tokens=True)
-            for each in inputs
-        ]
-
-        @torch.no_grad()
-        def run(batch: list[dict[str, list[int]]]) -> torch.Tensor:
-            tensors = self.tokenizer.pad(batch, padding=len(batch) > 1, return_tensors="pt")
-            with fast_linear(self.model.device):
-                return self.model(**tensors.to(self.model.device)).logits.cpu()
-
-        tokens = token_budget(self.model.device) if takes_batches(self.model, self.tokenizer) else 1
-        self.tokenizer.deprecation_warnings["Asking-to-pad-a-fast-tokenizer"] = True
-        return torch.stack(by_length(run, rows, [len(row["input_ids"]) for row in rows], tokens))
