@@ -27,8 +27,8 @@ def exports(tmp_path, monkeypatch):
 
 
 def screens_as_it_answers(classifier):
-    rough, exact = (classifier.logits(WORDS, approximate=each) for each in (True, False))
-    return (rough - exact).norm() < 0.1 * exact.norm()
+    approximate, exact = (classifier.logits(WORDS, approximate=each) for each in (True, False))
+    return (approximate - exact).norm() < 0.1 * exact.norm()
 
 
 def train(network):

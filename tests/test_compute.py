@@ -10,7 +10,7 @@ import transformers
 from textattack_relitc.core.backends import kernels
 from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import by_length, in_batches
-from textattack_relitc.core.backends.narrowing import first_token_only, logits_at
+from textattack_relitc.core.backends.token_selection import first_token_only, logits_at
 from textattack_relitc.host.classifiers import as_classifier
 
 needs_onednn = pytest.mark.skipif(
@@ -46,7 +46,7 @@ def test_integer_products_neither_overflow_nor_depend_on_the_batch():
 
 
 @pytest.mark.parametrize(
-    "processor, exact, rough",
+    "processor, exact, approximate",
     [
         ("AuthenticAMD avx2 avx512f avx512_bf16", kernels.onednn, kernels.bfloat16),
         ("AuthenticAMD avx2", None, kernels.int8),
@@ -55,11 +55,13 @@ def test_integer_products_neither_overflow_nor_depend_on_the_batch():
     ],
 )
 @needs_onednn
-def test_only_rough_passes_get_a_kernel_that_loses_precision(monkeypatch, processor, exact, rough):
+def test_only_approximate_passes_get_a_kernel_that_loses_precision(
+    monkeypatch, processor, exact, approximate
+):
     monkeypatch.delenv("TEXTATTACK_RELITC_PLAIN_KERNELS", raising=False)
     monkeypatch.setattr(kernels, "_processor", lambda: frozenset(processor.split()))
     chosen = [kernels.fast_linear(torch.device("cpu"), each) for each in (False, True)]
-    assert [getattr(mode, "kernel", None) for mode in chosen] == [exact, rough]
+    assert [getattr(mode, "kernel", None) for mode in chosen] == [exact, approximate]
 
 
 def test_the_kernels_can_be_switched_off(monkeypatch):

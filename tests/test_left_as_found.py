@@ -14,9 +14,9 @@ from transformers.models.modernbert import modeling_modernbert
 import textattack_relitc as relitc
 from textattack_relitc.core.backends import runners
 from textattack_relitc.core.backends.compute import evaluating, seeded
-from textattack_relitc.core.backends.flight import fly, shared
-from textattack_relitc.core.backends.narrowing import logits_at
 from textattack_relitc.core.backends.passes import ClassifierPass
+from textattack_relitc.core.backends.scheduler import fly, shared
+from textattack_relitc.core.backends.token_selection import logits_at
 from textattack_relitc.core.models.pretrained import load_pretrained
 from textattack_relitc.host.classifiers import as_classifier
 
@@ -100,7 +100,7 @@ def test_a_pass_that_overflows_in_half_precision_is_run_in_full(wrapper, monkeyp
     monkeypatch.setattr(runners, "half_precision", lambda _: torch.autocast("cpu", torch.float16))
     wrapper.model.classifier.weight.data *= 1e6
     run = ClassifierPass(wrapper.model, wrapper.tokenizer, False)
-    found = runners.TorchBackend(run, rough=True)(run.probe([5]))
+    found = runners.TorchBackend(run, approximate=True)(run.probe([5]))
     assert torch.allclose(found, runners.TorchBackend(run)(run.probe([5])))
 
 
@@ -130,7 +130,7 @@ def test_modern_bert_is_loaded_to_run_anywhere(modern_bert, monkeypatch):
     assert (config._attn_implementation, config.reference_compile) == ("sdpa", False)
 
 
-def test_unpadded_states_are_not_narrowed(modern_bert, monkeypatch):
+def test_unpadded_states_are_not_cut_down(modern_bert, monkeypatch):
     network, ids = modern_bert[0], torch.tensor([[5, 6, 7], [8, 9, 0]])
     for layer in network.model.layers:  # flash-attn's own kernels need a GPU
         monkeypatch.setattr(layer, "forward", lambda hidden, **_: (hidden,))

@@ -15,7 +15,6 @@ import textattack_relitc as relitc
 from textattack_relitc.attack_recipes import relitc as recipes
 
 ROOT = Path(__file__).parent.parent
-MADE_FOR_YOU = {"Classifier"}
 
 
 def documented(name):
@@ -37,7 +36,7 @@ EXAMPLES = {
 }
 
 
-@pytest.mark.parametrize("name", sorted(set(relitc.__all__) - MADE_FOR_YOU))
+@pytest.mark.parametrize("name", relitc.__all__)
 def test_each_argument_is_typed_and_explained(name):
     for thing in documented(name):
         assert thing.__doc__

@@ -53,7 +53,7 @@ def test_labels_and_flips_are_the_usual_ones(form, share, cap):
 def test_it_is_noticed_when_only_the_users_texts_are_doubted():
     model = Moody(0.2, doubts=lambda text: any(thing in text for thing in tiny.THINGS))
     attack = checks.deleting(model, labels=NAMES)
-    assert attack.goal_function.classifier.steadiness.is_steady
+    assert attack.goal_function.classifier.voting.is_deterministic
     flips = [record for text in TEXTS if (record := attack.attack(text).record).succeeded]
     assert len(flips) > 10 and sum(truth(r.text) == truth(r.edited) for r in flips) <= 1
 
@@ -61,7 +61,7 @@ def test_it_is_noticed_when_only_the_users_texts_are_doubted():
 def test_a_study_gets_the_usual_labels():
     classifier = as_classifier(Moody(0.125), NAMES)
     assert [NAMES[label] for label in classifier.decide(TEXTS)] == list(map(truth, TEXTS))
-    assert classifier.steadiness.stray_share == pytest.approx(0.125, abs=0.05)
+    assert classifier.voting.noise_rate == pytest.approx(0.125, abs=0.05)
 
 
 @pytest.mark.parametrize("form", [str, as_scores])

@@ -83,7 +83,7 @@ def replay(
             label_threshold,
             *(_threshold_of(old) if isinstance(old, stored.Findings) else threshold_of(old)),
         )
-    classifier = dataclasses.replace(classifier, batch_size=batch_size)
+    classifier = classifier.replace(batch_size=batch_size)
     facts = label_facts(classifier, labels)
     with stages(progress) as advance:
         if isinstance(old, stored.Findings):

@@ -108,7 +108,7 @@ def shortcuts(
         classifier = as_classifier(
             model, labels, label, label_threshold, revision, trust_remote_code
         )
-    classifier = dataclasses.replace(classifier, batch_size=batch_size)
+    classifier = classifier.replace(batch_size=batch_size)
     classifier = with_all_classes(classifier, list(map(_document, rows)))
     answers = Answers(classifier)
     rows = with_gold_labels(rows, answers, of_all_classes=True)

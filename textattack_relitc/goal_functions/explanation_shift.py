@@ -166,7 +166,7 @@ class ExplanationShiftGoal(PredictionGoal):
         """Score screened results by their shift, and confirm the most promising as a success."""
         kept = [result for result in results if result.output == self.source]
         documents = [document_of(result.attacked_text) for result in kept]
-        for result, scores in zip(kept, self._explanations.rough(documents), strict=True):
+        for result, scores in zip(kept, self._explanations.approximate(documents), strict=True):
             result.score = self._shift(self._compare(result.attacked_text, scores))
         for place, result in enumerate(sorted(kept, key=lambda result: -result.score)):
             if result.score <= self._bar - (0 if place else _NEAR) or self.confirm(result):
@@ -227,7 +227,7 @@ class ExplanationShiftGoal(PredictionGoal):
 
     def _accepts(self, result: Prediction) -> bool:
         # By name, since the unlisted labels of a model with no scores share one class.
-        unlisted = self._ask_alone(self.initial_attacked_text).unlisted_label
+        unlisted = self._ask_unbatched(self.initial_attacked_text).unlisted_label
         return result.label == (unlisted or self.labels[self.source])
 
     def _is_goal_complete(self, model_output: torch.Tensor, attacked_text: AttackedText) -> bool:

@@ -12,7 +12,7 @@ from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.backends.compute import exclusive, seeded
-from textattack_relitc.core.backends.flight import fly, in_flight
+from textattack_relitc.core.backends.scheduler import fly, in_flight
 from textattack_relitc.core.environment import DEFAULT_SEED, log, warn_once
 from textattack_relitc.core.errors import (
     BudgetSpent,
@@ -173,7 +173,7 @@ class RecordingAttack(Attack):
             add_notes(record, example, success, notes)
         if goal.classifier.gives_only_labels and not _says_anything(record.words):
             record.words = []
-        if goal._network is not None and goal.classifier.disowns_network:
+        if goal._network is not None and goal.classifier.wrapper_differs:
             record.metrics["gradients"] = False
         record.queries = goal.num_queries
         record.metrics |= {
@@ -203,7 +203,7 @@ class RecordingAttack(Attack):
             except (Misread, StartOver) as news:
                 if isinstance(news, Misread) and not guess.take_back():
                     raise
-                goal._alone, is_first = {}, False
+                goal._unbatched, is_first = {}, False
         if guess:
             guess.report()
         return initial, final
@@ -216,7 +216,7 @@ class RecordingAttack(Attack):
             if self._confirmed(final):
                 return final
             goal._check_assumptions()
-            if not goal.classifier.steadiness.is_steady:
+            if not goal.classifier.voting.is_deterministic:
                 return self._despite_luck(initial, final)
             warn_once(
                 "The model answered differently for a text alone than in a batch. Such rows are "
@@ -254,14 +254,14 @@ class RecordingAttack(Attack):
         goal = self.goal_function
         if final.goal_status != Status.SUCCEEDED:
             return True
-        if not goal._holds_alone(final):
+        if not goal._holds_unbatched(final):
             return False
         for notes in (goal.notes, final.notes):
             if notes is not None and notes.alternatives is not None:
                 offered, notes.alternatives = notes.alternatives, []
                 with contextlib.suppress(BudgetSpent):
                     notes.alternatives.extend(
-                        each for each in offered if goal._holds_alone(each[0])
+                        each for each in offered if goal._holds_unbatched(each[0])
                     )
         return True
 

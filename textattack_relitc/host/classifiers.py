@@ -24,7 +24,7 @@ from textattack_relitc.core.models.head import Head
 from textattack_relitc.core.models.naming import in_order_of
 from textattack_relitc.core.models.network import Network
 from textattack_relitc.core.models.pretrained import max_tokens, pads_safely, short_name
-from textattack_relitc.core.models.steadiness import Vote
+from textattack_relitc.core.models.voting import Vote
 from textattack_relitc.core.text.document import ModelInput
 from textattack_relitc.host.cross_encoders import CrossEncoderWrapper
 from textattack_relitc.host.estimators import EstimatorWrapper
@@ -92,7 +92,7 @@ def as_classifier(
     if config and config.num_labels == outputs.width:
         classifier.network = _network(wrapper)
     if isinstance(wrapper, TightBatchWrapper):
-        classifier.predict_alone, classifier.screen = wrapper.plainly, wrapper.approximately
+        classifier.predict_exact, classifier.screen = wrapper.plainly, wrapper.approximately
     if label is None and label_threshold is None:
         classifier.own_classes = getattr(wrapper, "own_classes", None)
     if outputs.rounds:
@@ -103,7 +103,7 @@ def as_classifier(
     if config:
         forget_products(inner)
         classifier.checksum = digest(
-            classifier.checksum, checksum(inner), classifier.disowns_network
+            classifier.checksum, checksum(inner), classifier.wrapper_differs
         )
     return classifier
 
@@ -112,17 +112,17 @@ def _learn_from_probes(classifier: Classifier, outputs: _Outputs) -> None:
     logits = torch.stack([classifier.head.logits(scores) for scores in outputs.rounds], dim=1)
     votes = [Vote(*map(classifier.draw, own)) for own in logits]
     for vote in votes:
-        classifier.steadiness.note(vote)
+        classifier.voting.note(vote)
     wrapper = classifier.predict
     if not (
-        classifier.steadiness.is_steady or _config(wrapper) or isinstance(wrapper, LabelWrapper)
+        classifier.voting.is_deterministic or _config(wrapper) or isinstance(wrapper, LabelWrapper)
     ):
         # Scores that vary would give each run another fingerprint, and their usual labels do not.
         classifier.fingerprint = digest([vote.result.label for vote in votes])
     classifier.gives_only_labels = bool(logits.softmax(-1).amax(-1).min() > 1 - 1e-11)
     for text, vote in sorted(zip(outputs.probes, votes, strict=True), key=lambda x: len(x[0])):
         if isinstance(text, str):
-            classifier.landmarks.setdefault(vote.result.label, text)
+            classifier.class_examples.setdefault(vote.result.label, text)
     classifier.check_network(outputs.probes, logits[:, 0].softmax(-1))
 
 

@@ -14,18 +14,20 @@ from textattack.goal_functions import GoalFunction
 from textattack.shared import AttackedText, utils, validators
 
 from textattack_relitc.core.attribution import Scores
-from textattack_relitc.core.attribution.gradients import DISOWNED
+from textattack_relitc.core.attribution.gradients import WRAPPER_DIFFERS
 from textattack_relitc.core.errors import BudgetSpent, StartOver, check_count
 from textattack_relitc.core.models.allowance import Allowance
 from textattack_relitc.core.models.classifier import Answer, has_words
 from textattack_relitc.core.models.head import log_odds
-from textattack_relitc.core.models.steadiness import Draw, Vote
+from textattack_relitc.core.models.voting import Draw, Vote
 from textattack_relitc.core.text.display import printable
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.texts import document_of
 
-_SPARE_TEXTS = 8  # a row with fewer left under its cap spends none on checking a steady model
+_SPARE_TEXTS = (
+    8  # a row with fewer left under its cap spends none on checking a deterministic model
+)
 _CANDIDATE_REPEATS = 2
 _NO_FIRM_LABEL = "the model gives different answers for this text, and none far more often"
 
@@ -103,7 +105,7 @@ class PredictionGoal(GoalFunction):
         )
         self.classifier.allowance = Allowance(self.max_texts_sent, in_row=False)
         self.labels = self.classifier.labels
-        self._alone: dict[Document, Answer] = {}
+        self._unbatched: dict[Document, Answer] = {}
         self._network = self.classifier.network  # a row can give it up, and the next has it again
         self._first_success: Prediction | None = None  # for a search that the cap cuts short
         # TextAttack checks `.model`, which a wrapper need not have, against its own goals.
@@ -126,8 +128,8 @@ class PredictionGoal(GoalFunction):
         classifier.batch_size, classifier.one_by_one = self.batch_size, False
         classifier.allowance = Allowance(self.max_texts_sent, self.results_to_confirm)
         if self._network is not None:
-            classifier.network, classifier.disowns_network = self._network, False
-        self._alone, self.num_queries = {}, 0
+            classifier.network, classifier.wrapper_differs = self._network, False
+        self._unbatched, self.num_queries = {}, 0
         self.labels = _shown_labels(
             classifier.labels, attacked_text.attack_attrs.get("label_names")
         )
@@ -136,7 +138,7 @@ class PredictionGoal(GoalFunction):
     def _start(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
         self.notes, self.initial_attacked_text = Notes(), attacked_text
         self._first_success, self.ground_truth_output = None, ground_truth_output
-        classifier, answer = self.classifier, self._ask_alone(attacked_text)
+        classifier, answer = self.classifier, self._ask_unbatched(attacked_text)
         self.initial_output = answer.probabilities
         self.source = classifier.head.decide(self.initial_output)
         self._take_stock()
@@ -155,8 +157,8 @@ class PredictionGoal(GoalFunction):
         classifier = self.classifier
         classifier.check_network([self.original.model_input], self.initial_output[None])
         classifier.expected = self.source if self.task == "counterfactual" else None
-        if not classifier.steadiness.is_steady:
-            cost = classifier.steadiness.cost
+        if not classifier.voting.is_deterministic:
+            cost = classifier.voting.cost
             classifier.allowance.reserve = cost * self.results_to_confirm
             classifier.allowance.repeats = (
                 cost if classifier.expected is None else _CANDIDATE_REPEATS
@@ -164,7 +166,7 @@ class PredictionGoal(GoalFunction):
         self._assumed = self._known()
 
     def _known(self) -> tuple[bool, bool]:
-        return self.classifier.head.gives_logits, self.classifier.steadiness.is_steady
+        return self.classifier.head.gives_logits, self.classifier.voting.is_deterministic
 
     def _check_assumptions(self) -> None:
         """This row, or another in flight, may have learnt that the model is not as it seemed."""
@@ -198,21 +200,25 @@ class PredictionGoal(GoalFunction):
                 self._first_success = result
         return results, search_over
 
-    def _holds_alone(self, result: Prediction) -> bool:
+    def _holds_unbatched(self, result: Prediction) -> bool:
         """Whether a success stands when its text is sent alone. It takes that answer's figures."""
         searched = result.output
         self._adopt(result)
-        answer = self._ask_alone(result.attacked_text)
-        steadiness = self.classifier.steadiness
-        if result.output != searched and self.classifier.gives_only_labels and steadiness.is_steady:
+        answer = self._ask_unbatched(result.attacked_text)
+        voting = self.classifier.voting
+        if (
+            result.output != searched
+            and self.classifier.gives_only_labels
+            and voting.is_deterministic
+        ):
             # No padding tips a label, so these are two answers for one text.
             logits = answer.probabilities.log()
-            steadiness.note(Vote(Draw(logits, searched), Draw(logits, result.output)))
+            voting.note(Vote(Draw(logits, searched), Draw(logits, result.output)))
         return answer.is_firm and self._accepts(result)
 
     def _rule_out(self, result: Prediction) -> None:
         """A success that was luck is none when the search meets its text again."""
-        answer, self._first_success = self._ask_alone(result.attacked_text), None
+        answer, self._first_success = self._ask_unbatched(result.attacked_text), None
         if self.use_cache:
             known = answer.probabilities if answer.is_firm else self.initial_output
             self._call_model_cache[result.attacked_text] = known
@@ -221,15 +227,15 @@ class PredictionGoal(GoalFunction):
         """Whether the label and the probability of a result are those that the goal asks for."""
         raise NotImplementedError
 
-    def _ask_alone(self, text: AttackedText) -> Answer:
+    def _ask_unbatched(self, text: AttackedText) -> Answer:
         document = document_of(text)
-        if document not in self._alone:
+        if document not in self._unbatched:
             twice = not self.classifier.is_local and self.classifier.allowance.covers(_SPARE_TEXTS)
-            self._alone[document] = self.classifier.alone(document.model_input, twice)
-        return self._alone[document]
+            self._unbatched[document] = self.classifier.unbatched(document.model_input, twice)
+        return self._unbatched[document]
 
     def _adopt(self, result: Prediction) -> None:
-        answer = self._ask_alone(result.attacked_text)
+        answer = self._ask_unbatched(result.attacked_text)
         result.raw_output = answer.probabilities.numpy()
         result.output = self.classifier.head.decide(answer.probabilities)
         result.label = answer.unlisted_label or self.labels[result.output]
@@ -238,14 +244,14 @@ class PredictionGoal(GoalFunction):
     def _call_model_uncached(self, attacked_text_list: list[AttackedText]) -> list[torch.Tensor]:
         # Not TextAttack's own route, which would softmax probabilities and sigmoids again.
         documents = list(map(document_of, attacked_text_list))
-        if len(documents) == 1 and documents[0] in self._alone:
-            return [self._alone[documents[0]].probabilities]
+        if len(documents) == 1 and documents[0] in self._unbatched:
+            return [self._unbatched[documents[0]].probabilities]
         classifier, inputs = self.classifier, [each.model_input for each in documents]
         rows = classifier.probabilities(inputs)
         if self.task == "explanation" and classifier.network:  # it explains the candidates too
             classifier.check_network(inputs, rows)
-            if classifier.disowns_network and self.explainer.needs_gradients:
-                raise StartOver(DISOWNED)
+            if classifier.wrapper_differs and self.explainer.needs_gradients:
+                raise StartOver(WRAPPER_DIFFERS)
         # An edit that the model refuses to read has changed nothing.
         return [
             self.initial_output if classifier.refusals and not has_words(text) else row

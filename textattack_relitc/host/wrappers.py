@@ -7,9 +7,9 @@ from textattack.models.wrappers import HuggingFaceModelWrapper, ModelWrapper
 
 from textattack_relitc.core.backends.compute import evaluating
 from textattack_relitc.core.backends.kernels import fast_linear
-from textattack_relitc.core.backends.narrowing import first_token_only
 from textattack_relitc.core.backends.passes import ClassifierPass
 from textattack_relitc.core.backends.runners import ApproximateBackend
+from textattack_relitc.core.backends.token_selection import first_token_only
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.adapters import without_adapter
 from textattack_relitc.core.models.pretrained import input_device, max_tokens, pads_safely

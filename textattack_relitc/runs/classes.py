@@ -43,10 +43,10 @@ def with_all_classes(classifier: Classifier, documents: Sequence[Document]) -> C
         return np.zeros((len(texts), len(classifier.labels)))
 
     with asking():
-        dataclasses.replace(classifier, predict=noting).logits([d.model_input for d in documents])
+        classifier.replace(predict=noting).logits([d.model_input for d in documents])
     wider = LabelWrapper(known.wrapper, seen, None)
     head = dataclasses.replace(classifier.head, labels=tuple(wider.label_names))
-    return dataclasses.replace(classifier, predict=wider, head=head)
+    return classifier.replace(predict=wider, head=head)
 
 
 def threshold_of(records: Iterable[Record]) -> tuple[set[float], bool]:

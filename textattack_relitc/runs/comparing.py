@@ -158,7 +158,7 @@ class Study:
 
     def _measure(self, row: Row, document: Document, record: Record) -> None:
         classifier, goal = self.classifier, self.goal_function
-        answer = classifier.alone(document.model_input)
+        answer = classifier.unbatched(document.model_input)
         label, words = classifier.head.decide(answer.probabilities), classifier.words_read(document)
         record.label = answer.unlisted_label or classifier.labels[label]
         record.probability = answer.probability

@@ -1,6 +1,5 @@
 """Gold labels beside the classifier's, and putting carried columns into records."""
 
-import dataclasses
 import random
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -74,7 +73,7 @@ def chosen_rows(
 ) -> list[Row]:
     """As `with_gold_labels`, and with `misclassified` only the rows that the classifier misses."""
     # These texts belong to no row's search, so no row's cap limits them.
-    answers = Answers(dataclasses.replace(classifier, allowance=Allowance()))
+    answers = Answers(classifier.replace(allowance=Allowance()))
     named, wrong = with_gold_labels(rows, answers, of_all_classes=False), []
     if not misclassified:
         return named

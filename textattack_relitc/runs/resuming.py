@@ -135,7 +135,7 @@ def _check_behaviour(classifier: Classifier, verdicts: list[_Verdict]) -> None:
             continue
         # A stored verdict is of the text alone, and some models answer otherwise in a batch.
         with _asking(classifier):
-            alone = classifier.alone(verdict.text)
+            alone = classifier.unbatched(verdict.text)
         label = (
             alone.unlisted_label or classifier.labels[classifier.head.decide(alone.probabilities)]
         )

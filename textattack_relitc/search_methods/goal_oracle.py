@@ -41,7 +41,7 @@ class GoalOracle:
 
     def holds_alone(self, edits: Edits) -> bool:
         """The verdict of one of our goals on the text sent alone, which then serves the record."""
-        self.search.goal_function._ask_alone(self._text(edits))
+        self.search.goal_function._ask_unbatched(self._text(edits))
         [verdict] = self([edits])
         return bool(verdict and verdict.reached)
 

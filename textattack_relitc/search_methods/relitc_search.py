@@ -18,7 +18,7 @@ from textattack_relitc.core.attribution import (
     choose_explainer,
     ranking_gradients,
 )
-from textattack_relitc.core.backends.flight import shared
+from textattack_relitc.core.backends.scheduler import shared
 from textattack_relitc.core.counterfactual.interfaces import Proposer, Reader
 from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome
 from textattack_relitc.core.counterfactual.paper.bisection import Level, bisect
@@ -261,7 +261,7 @@ class RelitcSearch(SearchMethod):
             return explainer.attribute(classifier, [document], [label])[0]
 
         def run(rows: list[tuple[Document, int]]) -> list[tuple[Scores, int]]:
-            counted = dataclasses.replace(classifier, calls=Counter())
+            counted = classifier.replace(calls=Counter())
             found = explainer.attribute(counted, *map(list, zip(*rows, strict=True)))
             return [(scores, counted.calls["attribution"] // len(rows)) for scores in found]
 

@@ -61,7 +61,7 @@ def choose_explainer(
     choice: ExplainerChoice, classifier: Classifier, gradients: IntegratedGradients
 ) -> Explainer:
     """The explainer asked for; with none, `gradients`, or one by queries if there are none."""
-    if classifier.disowns_network and choice in (None, "integrated-gradients"):  # the two defaults
+    if classifier.wrapper_differs and choice in (None, "integrated-gradients"):  # the two defaults
         return in_place_of_gradients()
     if choice is None and classifier.network is None and classifier.allowance.cap is not None:
         warn_once(f"{classifier.name} gives no gradients, so words are scored by occlusion.")

@@ -1,10 +1,10 @@
-"""The explanations of one row of an audit: rough ones to screen edits, and full ones to confirm."""
+"""The explanations of one row of an audit: approximate to screen edits, and full to confirm."""
 
 from collections.abc import Callable, Sequence
 
 from textattack_relitc.core.attribution.base import Explainer, Scores
 from textattack_relitc.core.attribution.gradients import (
-    DISOWNED,
+    WRAPPER_DIFFERS,
     GradientExplainer,
     Watch,
     network_of,
@@ -35,13 +35,13 @@ class Explanations:
         of_tokens: bool,
         known: Known,
     ) -> None:
-        if classifier.disowns_network and explainer.needs_gradients:
+        if classifier.wrapper_differs and explainer.needs_gradients:
             explainer, of_tokens = in_place_of_gradients(), False
         if known and getattr(explainer, "_stands_in", False):  # what is known is of another kind
-            raise InputError(DISOWNED)
+            raise InputError(WRAPPER_DIFFERS)
         self.explainer, self.classifier, self.label = explainer, classifier, label
         self.of_tokens, self.known = of_tokens, known
-        self._rough = self._rough_explainer(original)
+        self._screening = self._screening_explainer(original)
 
     def full(self, document: Document) -> Scores:
         return self._recall(self.explainer, [document], "full")[0]
@@ -55,13 +55,13 @@ class Explanations:
         self.known.pop((document, "full"), None)
         return self.full(document)
 
-    def rough(self, documents: Sequence[Document]) -> list[Scores]:
-        kind = "full" if self._rough == self.explainer else "rough"
-        return self._recall(self._rough, documents, kind)
+    def approximate(self, documents: Sequence[Document]) -> list[Scores]:
+        kind = "full" if self._screening == self.explainer else "approximate"
+        return self._recall(self._screening, documents, kind)
 
     def best_known(self, document: Document) -> Scores:
         is_full = (document, "full") in self.known
-        return self.full(document) if is_full else self.rough([document])[0]
+        return self.full(document) if is_full else self.approximate([document])[0]
 
     def unless(self, document: Document, is_hopeless: Callable[[Scores, float], bool]) -> Scores:
         """The full explanation, or an integral as far as its scores and error left any hope."""
@@ -73,8 +73,8 @@ class Explanations:
             nonlocal kind
             enough = len(path.points) >= _LEAST_POINTS
             if enough and is_hopeless(self._aligned(own, document, path.scores), path.error):
-                kind = "rough"
-            return kind == "rough"
+                kind = "approximate"
+            return kind == "approximate"
 
         scores = self._watched(own, document, give_up)
         self.known[document, kind] = scores
@@ -85,7 +85,7 @@ class Explanations:
             return self.explainer.pooled(network_of(self.classifier).encode(document), scores)
         return scores
 
-    def _rough_explainer(self, original: Document) -> Explainer:
+    def _screening_explainer(self, original: Document) -> Explainer:
         """Where the integral adapts, the original's shows at which points to look at its edits."""
         own = self.explainer
         if type(own) is not IntegratedGradients or own.tolerance is None or not own.rough_steps:

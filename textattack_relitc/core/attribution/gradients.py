@@ -21,7 +21,7 @@ from textattack_relitc.core.models.head import log_odds
 from textattack_relitc.core.models.network import Encoded, Network
 from textattack_relitc.core.text.document import Document
 
-DISOWNED = (
+WRAPPER_DIFFERS = (
     "The wrapper answers otherwise than the model inside it, so gradients would not explain it. "
     "Use an explainer that needs only queries: occlusion, shap or lime."
 )
@@ -32,8 +32,8 @@ Watch = Callable[[PathIntegral], bool]
 
 
 def network_of(classifier: Classifier) -> Network:
-    if classifier.disowns_network:
-        raise InputError(DISOWNED)
+    if classifier.wrapper_differs:
+        raise InputError(WRAPPER_DIFFERS)
     if classifier.network is None:
         raise InputError(
             f"{classifier.name} gives no gradients: that takes a transformers model with a fast "
@@ -93,7 +93,7 @@ class GradientExplainer(Explainer):
     def attribute(
         self, classifier: Classifier, documents: Sequence[Document], labels: Sequence[int]
     ) -> list[Scores]:
-        if classifier.disowns_network:
+        if classifier.wrapper_differs:
             return in_place_of_gradients().attribute(classifier, documents, labels)
         encoded = [network_of(classifier).encode(document) for document in documents]
         return list(map(self.pooled, encoded, self.tokens(classifier, encoded, labels)))
@@ -117,7 +117,7 @@ class GradientExplainer(Explainer):
 
         def forward(embeddings: torch.Tensor, label: torch.Tensor, *rest: Any) -> torch.Tensor:
             classifier.calls["attribution"] += len(embeddings)
-            with fast_linear(network.device, rough=not self.precise):
+            with fast_linear(network.device, approximate=not self.precise):
                 scores = network.scores(embeddings, *rest)
             odds = log_odds(head.logits(scores), label)
             return odds if self.output == "log-odds" else odds.sigmoid()

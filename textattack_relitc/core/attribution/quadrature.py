@@ -39,7 +39,7 @@ class PathIntegral:
         self.error = max(0.0, gap - 1e-5) / max(abs(self.scores).sum(), 1e-12)
 
     def rule(self, count: int) -> Floats:
-        """Points and weights, as two rows, for a rough integral of a path that is like this one.
+        """Points and weights, as two rows, to approximate the integral of a path like this one.
 
         The points crowd where this path is steep. They follow the root of the slopes and not the
         slopes themselves, since an edit can move the steep stretch a little.
@@ -56,6 +56,6 @@ class PathIntegral:
         gaps = abs(np.diff(self._outputs) - widths * (totals[1:] + totals[:-1]) / 2)
         bends = widths * abs(np.diff(self._slopes, axis=0)).sum(1)
         # The widths break ties, as on a straight path.
-        doubts = (gaps + _BEND * bends) * (widths > _NARROWEST) + 1e-9 * widths
-        worst = np.argsort(-doubts)[:count]
+        errors = (gaps + _BEND * bends) * (widths > _NARROWEST) + 1e-9 * widths
+        worst = np.argsort(-errors)[:count]
         return self.points[worst] + widths[worst] / 2

@@ -27,7 +27,7 @@ Forward = Callable[[torch.Tensor], torch.Tensor]
 _A_PASS = 32
 _REMEMBERED = 1024
 _KERNEL_WIDTH = 0.25  # in cosine distance, as Ribeiro et al. (2016) have it for texts
-_ROUGH_LIME = 50  # samples
+_SCREENING_LIME = 50  # samples
 
 
 class QueryExplainer(Explainer):
@@ -155,7 +155,7 @@ class Lime(QueryExplainer):
         check_count("samples", self.samples, least=2)
 
     def rough(self) -> Explainer:
-        return dataclasses.replace(self, samples=min(self.samples, _ROUGH_LIME))
+        return dataclasses.replace(self, samples=min(self.samples, _SCREENING_LIME))
 
     def solve(self, forward: Forward, present: torch.Tensor) -> torch.Tensor:
         nearness = get_exp_kernel_similarity_function("cosine", _KERNEL_WIDTH)

@@ -36,7 +36,7 @@ def tipping_scores(
 
     scores, opening = np.zeros(len(document.words)), ""
     if (start := odds(opening, [])) >= 0:  # 0 if the model refuses an empty text
-        others = [text for own, text in classifier.landmarks.items() if own != label]
+        others = [text for own, text in classifier.class_examples.items() if own != label]
         if not others or len(document.fields) > 1:
             return scores
         opening = min(others, key=len)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 
-from textattack_relitc.core.backends.quirks import tamed
+from textattack_relitc.core.backends.quirks import without_side_effects
 from textattack_relitc.core.environment import digest, warn_once
 
 Item = TypeVar("Item")
@@ -125,7 +125,7 @@ def evaluating(*models: torch.nn.Module) -> Iterator[None]:
     for module in training:
         module.training = False
     try:
-        with tamed(modules):
+        with without_side_effects(modules):
             yield
     finally:
         for module in training:

@@ -155,12 +155,12 @@ class LinearBy(TorchFunctionMode):
 
 
 def fast_linear(
-    device: torch.device, rough: bool = False
+    device: torch.device, approximate: bool = False
 ) -> contextlib.AbstractContextManager[Any]:
-    """For passes that train nothing. Only `rough` ones lose precision."""
+    """For passes that train nothing. Only `approximate` ones lose precision."""
     if device.type != "cpu":
         return contextlib.nullcontext()
-    if rough:
+    if approximate:
         if torch.is_grad_enabled() and has_bfloat16(device):  # it suits the range of gradients
             return LinearBy(bfloat16)
         if has_int8(device):

@@ -5,8 +5,8 @@ from typing import Any
 
 import torch
 
-from textattack_relitc.core.backends.narrowing import first_token_only, logits_at
 from textattack_relitc.core.backends.positions import near_positions_only
+from textattack_relitc.core.backends.token_selection import first_token_only, logits_at
 
 Inputs = dict[str, torch.Tensor]
 

@@ -20,13 +20,13 @@ def near_positions_only(model: Any, tokens: Any) -> Iterator[None]:
     # While a pass is traced its length is a tensor, and has to stay one.
     tokens = min(tokens, whole) if isinstance(tokens, int) else tokens.clamp_max(whole)
 
-    def narrow(_: Any, arguments: Any, options: dict[str, Any]) -> Any:
+    def cut_down(_: Any, arguments: Any, options: dict[str, Any]) -> Any:
         near = options["rel_embeddings"][whole - tokens : whole + tokens]
         return arguments, options | {"rel_embeddings": near}
 
     with contextlib.ExitStack() as stack:
         for layer in layers:
-            stack.enter_context(layer.register_forward_pre_hook(narrow, with_kwargs=True))
+            stack.enter_context(layer.register_forward_pre_hook(cut_down, with_kwargs=True))
             stack.callback(setattr, layer, "pos_ebd_size", whole)
             layer.pos_ebd_size = tokens
         yield

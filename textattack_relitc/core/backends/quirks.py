@@ -9,7 +9,7 @@ import torch
 
 
 @contextlib.contextmanager
-def tamed(modules: list[torch.nn.Module]) -> Iterator[None]:
+def without_side_effects(modules: list[torch.nn.Module]) -> Iterator[None]:
     """While entered, no pass through these modules compiles code or changes the next pass."""
     with contextlib.ExitStack() as stack:
         for module in modules:

@@ -28,16 +28,16 @@ class Backend(Protocol):
 
 
 class TorchBackend:
-    """In the model's own precision or, if `rough`, in half precision on a GPU."""
+    """In the model's own precision or, if `approximate`, in half precision on a GPU."""
 
-    def __init__(self, run: Pass, rough: bool = False) -> None:
-        self.run, self.rough = run, rough
+    def __init__(self, run: Pass, approximate: bool = False) -> None:
+        self.run, self.approximate = run, approximate
 
     def __call__(self, inputs: Inputs) -> torch.Tensor:
         device = input_device(self.run)
         inputs = {name: own.to(device) for name, own in inputs.items()}
         with torch.no_grad(), evaluating(self.run):
-            if self.rough:
+            if self.approximate:
                 with half_precision(device):
                     logits = self.run(**inputs).float()
                 if logits.isfinite().all():  # half precision ends at 65,504
@@ -72,7 +72,7 @@ class ApproximateBackend:
     """The fastest backend for where the model is now: for proposing and screening, not verdicts."""
 
     def __init__(self, run: Pass) -> None:
-        self.run, self._torch = run, TorchBackend(run, rough=True)
+        self.run, self._torch = run, TorchBackend(run, approximate=True)
         self._on_cpu: Backend | None = None
         self._weights: tuple[Any, ...] = ()
 

@@ -67,7 +67,7 @@ class SenseCheck(torch.nn.Module):
         original = _phrase(document, word, document.word(word))
         for direction in (1, -1):  # the second is asked only of those that pass the first
             pairs = [(original, _phrase(document, word, new))[::direction] for new in left]
-            with torch.no_grad(), fast_linear(self.encoder.device, rough=True):
+            with torch.no_grad(), fast_linear(self.encoder.device, approximate=True):
                 entailed = log_odds(self.nli.logits(pairs), self._column).tolist()
             for new, value in zip(left, entailed, strict=True):
                 entailment[new] = min(entailment[new], value)

@@ -1,26 +1,26 @@
 """The classifier under study, as the algorithms see it."""
 
+import copy
 import functools
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from textattack_relitc.core.backends.compute import evaluating, in_batches, modules_of
-from textattack_relitc.core.backends.flight import in_flight, shared
 from textattack_relitc.core.backends.rate_limits import is_rate_limit
 from textattack_relitc.core.backends.retries import retried
+from textattack_relitc.core.backends.scheduler import in_flight, shared
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import BudgetSpent, InputError, first_line
 from textattack_relitc.core.models.allowance import Allowance
 from textattack_relitc.core.models.guess import Guess
 from textattack_relitc.core.models.head import Head
 from textattack_relitc.core.models.network import Network
-from textattack_relitc.core.models.steadiness import Draw, Steadiness, Vote
+from textattack_relitc.core.models.voting import Draw, MajorityVoting, Vote
 from textattack_relitc.core.text.document import Document, ModelInput
 
 Predict = Callable[[list[ModelInput]], Any]
@@ -56,7 +56,7 @@ def has_words(text: ModelInput) -> bool:
     return all(map(_LETTER.search, [text] if isinstance(text, str) else text))
 
 
-def _together(predict: Predict, size: int, inputs: list[ModelInput]) -> list[torch.Tensor]:
+def _batched(predict: Predict, size: int, inputs: list[ModelInput]) -> list[torch.Tensor]:
     """The scores for several rows' texts, with those of like length in one batch."""
 
     def send(batch: list[ModelInput]) -> torch.Tensor:
@@ -77,36 +77,45 @@ class Answer(NamedTuple):
     is_firm: bool = True  # not if the model gives this text one label about as often as another
 
 
-@dataclass(eq=False)
 class Classifier:
     """The model under study, as it is handed to an `Explainer`. You never make one yourself.
 
     Its public members are `labels`, `logits`, `probabilities` and `decide`. They batch the texts,
     retry a call that fails, and count against a row's cap.
+
+    Args:
+        predict: Takes a list of texts to the model's scores. Every prediction goes through it.
+        head: The classes, and how scores become one of them.
+        name: What messages and signatures call the model.
+        fingerprint: Names the model in stored files. It is the same in every release, and for
+            models that differ very little.
     """
 
-    predict: Predict  # every prediction goes through it
-    head: Head
-    name: str
-    fingerprint: str  # the same in every release, and for models that differ very little
-    network: Network | None = None  # only if gradients can be had
-    batch_size: int = 32
-    calls: Counter[str] = field(default_factory=Counter)  # texts run outside the goal function
-    predict_alone: Predict | None = None  # with no speed tricks, where `predict` has some
-    # The model's rule for picking a class, where it has one beside its scores.
-    own_classes: Callable[[list[ModelInput]], list[int]] | None = None
-    allowance: Allowance = field(default_factory=Allowance)
-    one_by_one: bool = False  # every text is sent alone
-    screen: Predict | None = None  # in lower precision, where the model can be had so
-    checksum: str = ""  # differs with any weight or adapter
-    guess: Guess | None = None  # where nothing says whether the scores are logits
-    steadiness: Steadiness = field(default_factory=Steadiness)
-    expected: int | None = None  # in a row that looks for a flip, the class that is no news
-    # If the model gives only labels: for each class that it has shown, a short text of that class.
-    landmarks: dict[int, str] = field(default_factory=dict)
-    gives_only_labels: bool = False
-    disowns_network: bool = False  # the wrapper answers otherwise than the model inside it
-    refusals: set[type] = field(default_factory=set)  # what it raises for a text without words
+    def __init__(self, predict: Predict, head: Head, name: str, fingerprint: str) -> None:
+        self.predict, self.head, self.name, self.fingerprint = predict, head, name, fingerprint
+
+        # What `as_classifier` finds out about the model.
+        self.checksum = ""  # differs with any weight or adapter
+        self.network: Network | None = None  # only if gradients can be had
+        self.wrapper_differs = False  # the wrapper answers otherwise than the model inside it
+        self.predict_exact: Predict | None = None  # with no speed tricks, where `predict` has some
+        self.screen: Predict | None = None  # in lower precision, where the model can be had so
+        # The model's rule for picking a class, where it has one beside its scores.
+        self.own_classes: Callable[[list[ModelInput]], list[int]] | None = None
+        self.gives_only_labels = False
+        self.class_examples: dict[int, str] = {}  # a short text of each class that it has shown
+
+        # What any row may learn, for all rows.
+        self.guess: Guess | None = None  # where nothing says whether the scores are logits
+        self.voting = MajorityVoting()
+        self.refusals: set[type] = set()  # what it raises for a text without words
+
+        # What the goal function sets for each row.
+        self.batch_size = 32
+        self.one_by_one = False  # every text is sent alone
+        self.allowance = Allowance()
+        self.calls: Counter[str] = Counter()  # texts run outside the goal function
+        self.expected: int | None = None  # in a row that looks for a flip, the original's class
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -120,8 +129,14 @@ class Classifier:
 
     @property
     def is_local(self) -> bool:
-        """Whether we run the network ourselves, so that it has no outage and no mood."""
-        return self.predict_alone is not None
+        """Whether we run the network ourselves, so that it neither fails for a while nor varies."""
+        return self.predict_exact is not None
+
+    def replace(self, **changes: Any) -> "Classifier":
+        """A copy with these attributes, which shares all others."""
+        other = copy.copy(self)
+        vars(other).update(changes)
+        return other
 
     def logits(self, inputs: Sequence[ModelInput], approximate: bool = False) -> torch.Tensor:
         """Ask the model. If the texts would pass the row's cap, none is sent and the row ends.
@@ -137,14 +152,14 @@ class Classifier:
             return torch.zeros(0, len(self.labels))
         self.allowance.require(len(inputs))
         logits = self._logits(inputs, approximate)
-        if approximate or self.steadiness.is_steady:
+        if approximate or self.voting.is_deterministic:
             return logits
 
         def again(numbers: list[int]) -> list[Draw]:
             return list(map(self.draw, self._logits([inputs[number] for number in numbers])))
 
         votes = [Vote(self.draw(row)) for row in logits]
-        return torch.stack([d.logits for d in self.steadiness.settle(votes, again, self.expected)])
+        return torch.stack([d.logits for d in self.voting.settle(votes, again, self.expected)])
 
     def probabilities(self, inputs: Sequence[ModelInput]) -> torch.Tensor:
         """The (texts, classes) probabilities.
@@ -162,28 +177,28 @@ class Classifier:
         """
         return [self.head.decide(row) for row in self.probabilities(inputs)]
 
-    def alone(self, text: ModelInput, twice: bool = False) -> Answer:
+    def unbatched(self, text: ModelInput, twice: bool = False) -> Answer:
         """The answer that a record may report: no padding, no batch and no fast kernel.
 
-        `twice` checks that a model which has been steady so far is so for this text.
+        `twice` checks that a model which has been deterministic so far is so for this text.
         """
 
         def ask() -> Draw:
-            [logits] = self._read(self._send(self.predict_alone or self.predict, [text]))
+            [logits] = self._read(self._send(self.predict_exact or self.predict, [text]))
             return self.draw(logits, getattr(self.predict, "unlisted_label", None))
 
-        steadiness = self.steadiness
+        voting = self.voting
         with self.allowance.with_reserve():
             vote = Vote(ask())
-            if twice and steadiness.is_steady:
+            if twice and voting.is_deterministic:
                 vote.draws.append(ask())
-                steadiness.note(vote)
+                voting.note(vote)
             answer = vote.draws[0]
-            if not steadiness.is_steady:
-                [answer] = steadiness.settle([vote], lambda _: [ask()])
+            if not voting.is_deterministic:
+                [answer] = voting.settle([vote], lambda _: [ask()])
         [probabilities] = self._by_own_rule(answer.logits[None].softmax(1), [text])
         own = float(probabilities[self.head.decide(probabilities)])
-        is_firm = steadiness.is_steady or vote.is_firm
+        is_firm = voting.is_deterministic or vote.is_firm
         return Answer(probabilities, own, answer.unlisted_label, is_firm)
 
     def draw(self, logits: torch.Tensor, unlisted_label: str | None = None) -> Draw:
@@ -198,7 +213,7 @@ class Classifier:
         floor = 1e-9 if self.head.gives_logits else 1e-3
         gap = (inside.clamp_min(floor).log() - probabilities.clamp_min(floor).log()).abs().max()
         if gap > max(_LEAST_GAP, 32 * torch.finfo(self.network.model.dtype).eps):
-            self.network, self.disowns_network = None, True
+            self.network, self.wrapper_differs = None, True
 
     def words_read(self, document: Document) -> list[int]:
         """The words that are not cut off by the model's length limit."""
@@ -208,7 +223,7 @@ class Classifier:
 
     def _logits(self, inputs: Sequence[ModelInput], approximate: bool = False) -> torch.Tensor:
         """One answer for each text."""
-        other = self.predict_alone if self.one_by_one else approximate and self.screen
+        other = self.predict_exact if self.one_by_one else approximate and self.screen
         predict = other or self.predict
         size = 1 if self.one_by_one else self.batch_size
 
@@ -218,7 +233,7 @@ class Classifier:
         worded = list(filter(has_words, inputs))
         if in_flight() and not self.one_by_one:
             self.allowance.spend(len(worded))
-            scores = shared(predict, functools.partial(_together, predict, size), worded, apart)
+            scores = shared(predict, functools.partial(_batched, predict, size), worded, apart)
         else:
             scores = apart(worded)
         rows = iter(self._read(torch.stack(scores)) if scores else ())

@@ -11,10 +11,10 @@ import transformers
 
 from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import by_length, padded, token_budget
-from textattack_relitc.core.backends.flight import shared
 from textattack_relitc.core.backends.onnx_export import export
 from textattack_relitc.core.backends.passes import ClassifierPass
 from textattack_relitc.core.backends.runners import Backend, OnnxBackend, TorchBackend
+from textattack_relitc.core.backends.scheduler import shared
 from textattack_relitc.core.environment import VERSION
 from textattack_relitc.core.models.on_demand import OnDemand
 from textattack_relitc.core.models.prompts import CriticPrompt
@@ -67,7 +67,9 @@ class Critic(OnDemand[_Running]):
     def load(self, device: torch.device) -> _Running:
         if not runs_in_8_bits(device):
             tokenizer, run = self._merged()
-            return _Running(tokenizer, TorchBackend(run.to(device), rough=device.type != "cpu"))
+            return _Running(
+                tokenizer, TorchBackend(run.to(device), approximate=device.type != "cpu")
+            )
         libraries = list(map(importlib.metadata.version, ("torch", "transformers")))
         folder = self.adapter.built(self._export, VERSION, libraries)
         # Mapped, so that only the words that are met take memory.

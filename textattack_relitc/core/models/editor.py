@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import torch
 
 from textattack_relitc.core.backends.compute import by_length, padded, token_budget
-from textattack_relitc.core.backends.flight import shared
 from textattack_relitc.core.backends.passes import MaskedPass
 from textattack_relitc.core.backends.runners import ApproximateBackend, Backend, TorchBackend
+from textattack_relitc.core.backends.scheduler import shared
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.pretrained import max_tokens
 from textattack_relitc.core.text.document import Span
@@ -135,13 +135,13 @@ class Editor(torch.nn.Module):
         return ids, padded([[1] * len(row) for row in rows], 0, self.device)
 
     def predict(
-        self, requests: Sequence[tuple[Tokens, int]], rough: bool = False
+        self, requests: Sequence[tuple[Tokens, int]], approximate: bool = False
     ) -> list[torch.Tensor]:
         """For each (body, label), the (masks, vocabulary) log-probabilities, on the CPU.
 
-        Identical requests run once. `rough` allows lower precision.
+        Identical requests run once. `approximate` allows lower precision.
         """
-        backend: Backend = self._approximate if rough else self._exact
+        backend: Backend = self._approximate if approximate else self._exact
         return shared(id(backend), functools.partial(self._predict, backend), requests)
 
     def _predict(self, backend: Backend, requests: list[tuple[Tokens, int]]) -> list[torch.Tensor]:

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from textattack_relitc.core.backends.compute import by_length, evaluating, padded, token_budget
-from textattack_relitc.core.backends.narrowing import first_token_only
+from textattack_relitc.core.backends.token_selection import first_token_only
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.pretrained import input_device
 from textattack_relitc.core.text.document import Document, ModelInput, overlapping

@@ -9,8 +9,8 @@ import torch
 import transformers
 
 from textattack_relitc.core.backends.compute import by_length, token_budget
-from textattack_relitc.core.backends.flight import shared
 from textattack_relitc.core.backends.kernels import has_bfloat16
+from textattack_relitc.core.backends.scheduler import shared
 from textattack_relitc.core.models.on_demand import OnDemand
 from textattack_relitc.core.models.prompts import EditPrompt
 from textattack_relitc.core.models.shipped import ADAPTERS, Adapter, runs_in_8_bits

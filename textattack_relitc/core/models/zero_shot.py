@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 
 from textattack_relitc.core.backends.cache import BatchCache
-from textattack_relitc.core.backends.flight import shared
+from textattack_relitc.core.backends.scheduler import shared
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.nli import NLI_MODEL, NliModel
 from textattack_relitc.core.text.label_names import in_words

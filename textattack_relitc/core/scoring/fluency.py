@@ -7,7 +7,7 @@ import torch
 
 from textattack_relitc.core.backends.compute import by_length, padded, token_budget
 from textattack_relitc.core.backends.kernels import fast_linear
-from textattack_relitc.core.backends.narrowing import logits_at
+from textattack_relitc.core.backends.token_selection import logits_at
 from textattack_relitc.core.models.pretrained import load_pretrained, max_tokens
 
 FLUENCY_MODEL = "google-bert/bert-base-uncased"

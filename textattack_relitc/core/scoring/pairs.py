@@ -25,7 +25,7 @@ def _labels(texts: Iterable[Text | None], classifier: Classifier) -> dict[ModelI
     labels = {}
     for each in dict.fromkeys(_input(text) for text in texts if joined(text).strip()):
         try:
-            answer = classifier.alone(each)
+            answer = classifier.unbatched(each)
         except Exception as error:  # the user's own code
             raise RunError(
                 f"For {each!r:.60} the model raised {type(error).__name__}: {first_line(error)}"

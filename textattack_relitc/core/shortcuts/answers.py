@@ -100,6 +100,6 @@ class Answers:
     def alone(self, document: Document) -> tuple[str, float, Array]:
         """An answer that may be quoted: the label, its probability, and those of all classes."""
         with asking():
-            answer = self.classifier.alone(document.model_input)
+            answer = self.classifier.unbatched(document.model_input)
         label = self.classifier.labels[self.classifier.head.decide(answer.probabilities)]
         return answer.unlisted_label or label, answer.probability, answer.probabilities.numpy()

@@ -13,7 +13,7 @@ import transformers
 
 from textattack_relitc.core.backends.compute import padded
 from textattack_relitc.core.backends.kernels import has_bfloat16
-from textattack_relitc.core.backends.narrowing import logits_at
+from textattack_relitc.core.backends.token_selection import logits_at
 from textattack_relitc.core.counterfactual.paper.masking import count_for
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.models.editor import Editor

@@ -56,7 +56,7 @@ def infill(
     word_starts = {blank.positions.start for blank in prompt.blanks}
     drafts = [list(prompt.body) for _ in range(count)]
     for _ in masks_in(editor, prompt.body):
-        predictions = editor.predict([(tuple(draft), label) for draft in drafts], rough=True)
+        predictions = editor.predict([(tuple(draft), label) for draft in drafts], approximate=True)
         for draft, masks in zip(drafts, predictions, strict=True):
             chosen = ORDERS[sampling.order](masks)[0]
             position = masks_in(editor, draft)[chosen]

@@ -71,7 +71,9 @@ class Steering:
         """
         other = self.source if self.editor.follows_codes else self.target
         extra = [] if contrasts.by_word else [(bodies[0], other)]
-        rows = self.editor.predict([*((body, self.target) for body in bodies), *extra], rough=True)
+        rows = self.editor.predict(
+            [*((body, self.target) for body in bodies), *extra], approximate=True
+        )
         if extra:
             contrasts.by_word = dict(zip(words, rows[0] - rows.pop(), strict=True))
         return rows

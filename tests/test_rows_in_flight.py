@@ -11,7 +11,7 @@ import torch
 
 import textattack_relitc as relitc
 from textattack_relitc.core.backends.compute import seeded
-from textattack_relitc.core.backends.flight import fly, shared
+from textattack_relitc.core.backends.scheduler import fly, shared
 
 TEXTS = [*tiny.TEXTS[:6], "", tiny.TEXTS[0]]
 

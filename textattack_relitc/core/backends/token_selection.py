@@ -22,16 +22,16 @@ def _last_to_mix_tokens(model: Any) -> torch.nn.Module | None:
     return None
 
 
-def _narrowing(module: torch.nn.Module, narrow: Callable[[torch.Tensor], torch.Tensor]) -> Any:
-    """While entered, `module` passes on only what `narrow` picks of its hidden states."""
+def _selecting(module: torch.nn.Module, select: Callable[[torch.Tensor], torch.Tensor]) -> Any:
+    """While entered, `module` passes on only what `select` picks of its hidden states."""
     thread = threading.get_ident()
 
     def hook(_module: Any, _arguments: Any, output: Any) -> Any:
         if threading.get_ident() != thread:  # the user's program, using its model meanwhile
             return output
         if isinstance(output, torch.Tensor):
-            return narrow(output)
-        output.last_hidden_state = narrow(output.last_hidden_state)
+            return select(output)
+        output.last_hidden_state = select(output.last_hidden_state)
         return output
 
     return module.register_forward_hook(hook)
@@ -43,7 +43,7 @@ def logits_at(
     """A masked LM's (positions, vocabulary) logits, where the (rows, tokens) mask `at` is set."""
     if unpads(model):
         return model(input_ids=ids, attention_mask=attention).logits[at]
-    with _narrowing(_last_to_mix_tokens(model) or model.base_model, lambda x: x[at][None]):
+    with _selecting(_last_to_mix_tokens(model) or model.base_model, lambda x: x[at][None]):
         return model(input_ids=ids, attention_mask=attention).logits[0]
 
 
@@ -54,7 +54,7 @@ def first_token_only(model: Any) -> contextlib.AbstractContextManager[Any]:
     stock = all(part is None or _is_stock(part) for part in parts)
     module = _last_to_mix_tokens(model) if stock else None
     if module and type(model).__name__.endswith("ForSequenceClassification"):
-        return _narrowing(module, lambda x: x[:, :1])
+        return _selecting(module, lambda x: x[:, :1])
     return contextlib.nullcontext()
 
 
