@@ -81,7 +81,7 @@ def length(args: argparse.Namespace) -> None:
     print(f"Peak memory for a text past 512 tokens: {peaks([longest], [1], *flags)[0]} MB")
 
 
-def flight(args: argparse.Namespace) -> None:
+def batching(args: argparse.Namespace) -> None:
     """Calls of any model, with 32 rows in flight and with one."""
     texts = column(args.data / "yelp_sentence" / "test.csv", rows=32)
     editor = editor_for(args, "yelp_sentence", SST2_CLASSIFIER)
@@ -124,7 +124,7 @@ def driver(args: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {each.__name__: each for each in (workers, flight, length, memory, driver)}
+    benchmarks = {each.__name__: each for each in (workers, batching, length, memory, driver)}
     parser = parser_for(__doc__)
     parser.add_argument("what", choices=benchmarks)
     parser.add_argument("--rows", type=int, default=5, help="for `length`")

@@ -13,9 +13,10 @@ from transformers.models.modernbert import modeling_modernbert
 
 import textattack_relitc as relitc
 from textattack_relitc.core.backends import runners
-from textattack_relitc.core.backends.compute import evaluating, seeded
+from textattack_relitc.core.backends.compute import evaluating
 from textattack_relitc.core.backends.passes import ClassifierPass
-from textattack_relitc.core.backends.scheduler import fly, shared
+from textattack_relitc.core.backends.scheduler import interleave, shared
+from textattack_relitc.core.backends.seeds import seeded
 from textattack_relitc.core.backends.token_selection import logits_at
 from textattack_relitc.core.models.pretrained import load_pretrained
 from textattack_relitc.host.classifiers import as_classifier
@@ -53,7 +54,7 @@ def test_a_rows_mode_reaches_neither_other_rows_nor_the_caller(mode):
         return before, state()
 
     plain = state()
-    assert [result for result, _ in fly(job, range(4), 3)] == [(plain, plain)] * 4
+    assert [result for result, _ in interleave(job, range(4), 3)] == [(plain, plain)] * 4
     assert state() == plain
 
 

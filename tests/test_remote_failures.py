@@ -13,7 +13,7 @@ import tiny
 
 import textattack_relitc as relitc
 from textattack_relitc.core.backends import retries
-from textattack_relitc.core.backends.compute import seeded
+from textattack_relitc.core.backends.seeds import seeded
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.redaction import redacted
 from textattack_relitc.core.text.document import Document

@@ -10,8 +10,8 @@ import tiny
 import torch
 
 import textattack_relitc as relitc
-from textattack_relitc.core.backends.compute import seeded
-from textattack_relitc.core.backends.scheduler import fly, shared
+from textattack_relitc.core.backends.scheduler import interleave, shared
+from textattack_relitc.core.backends.seeds import generators, own_generators, seeded
 
 TEXTS = [*tiny.TEXTS[:6], "", tiny.TEXTS[0]]
 
@@ -34,11 +34,46 @@ def test_the_records_are_those_of_one_row_at_a_time(model, editor, recipe):
     assert exact(together) == comparable(alone)
 
 
-def test_so_are_an_audits(small_audit):
-    options = small_audit | {"explainer": "occlusion"}
+@pytest.mark.parametrize("explainer", ["occlusion", "shap"])
+def test_so_are_an_audits(small_audit, explainer, caplog):
+    options = small_audit | {"explainer": explainer}
     alone = relitc.audit(tiny.count_words, TEXTS[:3], **options)
-    together = relitc.audit(tiny.count_words, TEXTS[:3], rows_in_flight=3, **options)
+    together = relitc.audit(tiny.count_words, TEXTS[2::-1], rows_in_flight=3, **options)[::-1]
+    for index, record in enumerate(together):
+        record.index = index
+    assert exact(together) == comparable(alone) and "one at a time" not in caplog.text
+
+
+def test_rows_touch_neither_the_global_generators_nor_the_attack(editor):
+    def state():
+        return random.getstate(), torch.get_rng_state().tolist()
+
+    def model(texts):
+        seen.append(state())
+        return tiny.count_words(texts)
+
+    seen = []
+    attack = relitc.RelitcBetti2023.build(model, editor=editor, explainer="shap")
+    attack._rows_in_flight, before, seen = 3, state(), []
+    assert any(record.succeeded for record in list(attack._records(TEXTS[:3])))
+    assert seen and all(each == before for each in seen)
+    goal = attack.goal_function
+    assert not hasattr(goal, "initial_attacked_text") and not goal.classifier.calls
+
+
+@pytest.mark.parametrize("draws", [True, False])
+def test_a_users_part_shares_batches_only_if_it_says_that_it_is_not_random(editor, draws, caplog):
+    class Moody(relitc.Reader):
+        def read(self, request, candidates):
+            return [random.random() if draws else 0.5 for _ in candidates]
+
+    if not draws:
+        Moody.random = False
+    options = {"editor": editor, "readers": [Moody()]}
+    alone = relitc.explain(tiny.count_words, TEXTS[:4], **options)
+    together = relitc.explain(tiny.count_words, TEXTS[:4], rows_in_flight=4, **options)
     assert exact(together) == comparable(alone)
+    assert ("one at a time, since Moody" in caplog.text) == draws
 
 
 def test_a_remote_function_is_called_less_often_and_within_its_batch_size(editor):
@@ -73,26 +108,20 @@ def test_only_the_row_at_fault_meets_an_error():
         except ZeroDivisionError:
             return None
 
-    assert [result for result, _ in fly(job, [3, 0, 4], 3)] == [4, None, 3]
+    assert [result for result, _ in interleave(job, [3, 0, 4], 3)] == [4, None, 3]
 
 
-def test_each_row_has_its_own_random_numbers_gradient_mode_and_state():
-    class Goal:
-        row = None
-
-    goal = Goal()
-
-    def job(number):
-        goal.row = number
-        with seeded(number), torch.set_grad_enabled(number % 2 == 0):
-            first = random.random()
+def test_each_row_has_its_own_random_numbers_and_gradient_mode():
+    def job(number, seeding=own_generators):
+        with seeding(number), torch.set_grad_enabled(number % 2 == 0):
+            first = generators().python.random()
             shared("echo", list, [number])
-            return first, float(torch.rand(1)), torch.is_grad_enabled(), goal.row
+            second = float(torch.rand(1, generator=generators().torch))
+            return first, second, torch.is_grad_enabled()
 
-    before = random.getstate()
-    together = [result for result, _ in fly(job, range(6), 4, [goal])]
-    assert (random.getstate(), goal.row, torch.is_grad_enabled()) == (before, None, True)
-    assert together == list(map(job, range(6)))
+    together = [result for result, _ in interleave(job, range(6), 4)]
+    assert torch.is_grad_enabled()
+    assert together == [job(number, seeded) for number in range(6)]
 
 
 def test_an_endless_input_is_read_only_a_little_ahead_and_rows_are_wound_up():
@@ -107,9 +136,9 @@ def test_an_endless_input_is_read_only_a_little_ahead_and_rows_are_wound_up():
         finally:
             ended.append(number)
 
-    flight = fly(job, itertools.count(), 4)
-    assert [result for result, _ in itertools.islice(flight, 30)] == list(range(30))
-    flight.close()
+    rows = interleave(job, itertools.count(), 4)
+    assert [result for result, _ in itertools.islice(rows, 30)] == list(range(30))
+    rows.close()
     assert len(started) <= 30 + 16 and sorted(ended) == started
 
 

@@ -11,8 +11,9 @@ from textattack import Attack
 from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.shared import AttackedText
 
-from textattack_relitc.core.backends.compute import exclusive, seeded
-from textattack_relitc.core.backends.scheduler import fly, in_flight
+from textattack_relitc.core.backends.compute import exclusive
+from textattack_relitc.core.backends.scheduler import interleave, is_interleaved
+from textattack_relitc.core.backends.seeds import own_generators, seeded
 from textattack_relitc.core.environment import DEFAULT_SEED, log, warn_once
 from textattack_relitc.core.errors import (
     BudgetSpent,
@@ -25,6 +26,7 @@ from textattack_relitc.core.errors import (
 from textattack_relitc.core.models.guess import Misread
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.host import results
+from textattack_relitc.host.interleaving import copy_for_row, may_draw_globally
 from textattack_relitc.host.pipelines import follow_model
 from textattack_relitc.host.predictions import Prediction
 from textattack_relitc.host.recording import add_notes, complete, text_value
@@ -110,8 +112,9 @@ class RecordingAttack(Attack):
             example, torch.ones(1), 0, Status.SKIPPED, 0.0, 0, ground_truth_output
         )
         if record.reason is None:
+            seeding = own_generators if is_interleaved() else seeded
             try:
-                with seeded(self.seed, document_of(example).fields):
+                with seeding(self.seed, document_of(example).fields):
                     initial, final = self._search(example, ground_truth_output, record)
             except UnusableModel:
                 raise
@@ -139,18 +142,19 @@ class RecordingAttack(Attack):
 
     def _records(self, examples: Iterable[Any]) -> Generator[Record, None, None]:
         """The record of each example, in order."""
-        if self._rows_in_flight == 1:
+        width = self._rows_in_flight
+        if width > 1 and (parts := may_draw_globally(self)):
+            warn_once(
+                f"Rows run one at a time, since {type(parts[0]).__name__} may draw from the global "
+                "random generators. A class of your own that does not can set `random = False`."
+            )
+            width = 1
+        if width == 1:
             yield from (self.attack(example, None).record for example in examples)
             return
-        goal, search = self.goal_function, self.search_method
-        edits = getattr(self.transformation, "transformations", [self.transformation])
-        parts = [goal, search, *edits, *self.constraints]
-        owners = {id(part): part for part in parts} | {
-            id(own): own for part in parts if (own := getattr(part, "classifier", None))
-        }
-        flight = fly(self.attack, examples, self._rows_in_flight, list(owners.values()))
-        with contextlib.closing(flight):
-            for result, seconds in flight:
+        rows = interleave(lambda example: copy_for_row(self, {}).attack(example), examples, width)
+        with contextlib.closing(rows):
+            for result, seconds in rows:
                 result.record.seconds = round(seconds, 4)
                 yield result.record
 
@@ -186,7 +190,7 @@ class RecordingAttack(Attack):
     def _sound_search(self, example: AttackedText, truth: Any) -> tuple[Prediction, Prediction]:
         """The original and the result, from a search that took nothing false for granted."""
         goal, guess = self.goal_function, self.goal_function.classifier.guess
-        if guess and not in_flight():
+        if guess and not is_interleaved():
             guess.report()  # whatever was asked before the first row
         is_first = True
         while True:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-import lru
 import torch
 from textattack.goal_function_results import ClassificationGoalFunctionResult
 from textattack.goal_function_results import GoalFunctionResultStatus as Status
@@ -121,10 +120,8 @@ class PredictionGoal(GoalFunction):
 
     def init_attack_example(self, attacked_text: AttackedText, ground_truth_output: Any) -> Any:
         classifier = self.classifier
-        # Made anew and not emptied, since other rows in flight hold the old ones.
+        self.clear_cache()
         classifier.calls = Counter()
-        if self.use_cache:
-            self._call_model_cache: Any = lru.LRU(self._call_model_cache.get_size())
         classifier.batch_size, classifier.one_by_one = self.batch_size, False
         classifier.allowance = Allowance(self.max_texts_sent, self.results_to_confirm)
         if self._network is not None:

@@ -16,7 +16,7 @@ from textattack_relitc.attack_recipes.explanation import (
 from textattack_relitc.attack_recipes.options import plain
 from textattack_relitc.core.attribution import AUDIT_GRADIENTS, Explainer, Scores, choose_explainer
 from textattack_relitc.core.attribution.shift import MEASURES
-from textattack_relitc.core.backends.compute import seeded
+from textattack_relitc.core.backends.seeds import seeded
 from textattack_relitc.core.comparison.faithfulness import faithfulness, random_faithfulness
 from textattack_relitc.core.comparison.figures import TASK, Entry
 from textattack_relitc.core.comparison.sharing import SharedClassifier

@@ -1,11 +1,11 @@
 """Misspelling a word."""
 
-import random
 from collections.abc import Sequence
 from pathlib import Path
 
 from textattack.shared import AttackedText
 
+from textattack_relitc.core.backends.seeds import generators
 from textattack_relitc.core.errors import check_count
 from textattack_relitc.core.lexicon.guards import is_english_word
 from textattack_relitc.core.lexicon.misspellings import load_misspellings
@@ -49,7 +49,8 @@ class WordSwapMisspelling(WordEdit):
 
     def replacements(self, text: AttackedText, words: Sequence[int]) -> list[list[str]]:
         found = [self._corpus.of(document_of(text).word(word), self.recognisable) for word in words]
-        return [random.sample(each, min(len(each), self.max_candidates)) for each in found]
+        sample = generators().python.sample
+        return [sample(each, min(len(each), self.max_candidates)) for each in found]
 
     def gives_real_word(self, old: str, new: str) -> bool:
         """Whether `new` is a misspelling of `old` that is itself an English word."""

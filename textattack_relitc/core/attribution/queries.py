@@ -2,7 +2,7 @@
 
 import dataclasses
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -16,6 +16,7 @@ from textattack_relitc.core.attribution.base import Explainer, Scores
 from textattack_relitc.core.attribution.passages import MOST_WORDS_WHOLE, PASSAGE_WORDS, passages
 from textattack_relitc.core.attribution.tipping import tipping_cost, tipping_scores
 from textattack_relitc.core.backends.cache import BatchCache
+from textattack_relitc.core.backends.seeds import generators
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_count
 from textattack_relitc.core.models.classifier import Classifier
@@ -137,7 +138,13 @@ class Shap(QueryExplainer):
 
     def solve(self, forward: Forward, present: torch.Tensor) -> torch.Tensor:
         method = captum.attr.ShapleyValueSampling(forward)
+        method.permutation_generator = _orders
         return method.attribute(present, n_samples=self.samples, perturbations_per_eval=_A_PASS)
+
+
+def _orders(words: int, samples: int) -> Iterator[list[int]]:
+    for _ in range(samples):
+        yield torch.randperm(words, generator=generators().torch).tolist()
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,16 @@
-"""Running models: batches that fit, evaluation mode, precision and seeds."""
+"""Running models: batches that fit, evaluation mode and precision."""
 
 import contextlib
 import functools
-import random
 import threading
 import types
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-import numpy as np
 import torch
 
 from textattack_relitc.core.backends.quirks import without_side_effects
-from textattack_relitc.core.environment import digest, warn_once
+from textattack_relitc.core.environment import warn_once
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -153,40 +151,3 @@ def exclusive() -> Iterator[None]:
     """
     with _turn, outside_inference_mode():
         yield
-
-
-def generator_states() -> tuple[Any, ...]:
-    """Of the global random generators, from which TextAttack's transformations and Captum draw."""
-    cuda = torch.cuda.get_rng_state_all() if torch.cuda.is_initialized() else None
-    mps = torch.mps.get_rng_state() if torch.backends.mps.is_available() else None
-    return random.getstate(), np.random.get_state(), torch.get_rng_state(), cuda, mps
-
-
-def restore_generators(states: tuple[Any, ...]) -> None:
-    python, numpy, cpu, cuda, mps = states
-    random.setstate(python)
-    np.random.set_state(numpy)
-    torch.set_rng_state(cpu)
-    if cuda is not None:
-        torch.cuda.set_rng_state_all(cuda)
-    if mps is not None:
-        torch.mps.set_rng_state(mps)
-
-
-@contextlib.contextmanager
-def seeded(*parts: object) -> Iterator[None]:
-    """Seed the global generators from `parts`, and put their states back afterwards."""
-    seed = int(digest(*parts), 16) % 2**32
-    with exclusive():
-        states = generator_states()
-        random.seed(seed)
-        np.random.seed(seed)
-        torch.default_generator.manual_seed(seed)
-        if torch.cuda.is_initialized():
-            torch.cuda.manual_seed_all(seed)
-        if torch.backends.mps.is_available():
-            torch.mps.manual_seed(seed)
-        try:
-            yield
-        finally:
-            restore_generators(states)

@@ -1,7 +1,7 @@
-"""Several rows in flight, whose calls to a model go out as one batch.
+"""Dynamic batching: several rows are under way, and their calls to a model go out as one batch.
 
 Each row runs in a greenlet of the caller's thread, so only one runs at a time and in a fixed order.
-A row gives way where it calls `shared`. Once all have, the call that most of them wait for is made.
+A row waits where it calls `shared`. Once all do, the call that most of them wait for is made.
 """
 
 import itertools
@@ -9,24 +9,19 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 import greenlet
 import torch
 
-from textattack_relitc.core.backends.compute import (
-    exclusive,
-    generator_states,
-    outside_inference_mode,
-    restore_generators,
-)
+from textattack_relitc.core.backends.compute import exclusive, outside_inference_mode
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _AHEAD = 4  # times the rows in flight may have been started since the one that is due
-# In a row: the greenlet to give way to, and the thread's modes when the row began.
+# In a row: the greenlet to yield to, and the thread's modes when the row began.
 _scheduler: ContextVar[tuple[greenlet.greenlet, Any] | None] = ContextVar("scheduler", default=None)
 
 
@@ -42,8 +37,8 @@ def _modes() -> tuple[Any, ...]:
     return (*casts, torch.get_default_dtype(), torch.get_default_device())
 
 
-def in_flight() -> bool:
-    """Whether `shared` would give way. A row does not where the others would get its modes."""
+def is_interleaved() -> bool:
+    """Whether `shared` would wait for other rows. It does not where they would get these modes."""
     scheduler = _scheduler.get()
     return scheduler is not None and scheduler[1] == _modes()
 
@@ -52,69 +47,42 @@ def shared(
     key: Hashable,
     run: Callable[[list[Item]], Iterable[Result]],
     items: Sequence[Item],
-    apart: Callable[[list[Item]], Iterable[Result]] | None = None,
+    fallback: Callable[[list[Item]], Iterable[Result]] | None = None,
 ) -> list[Result]:
     """One result for each hashable item, from a call that also serves other rows with this `key`.
 
     `run` must use nothing that belongs to one row. If it fails for them all, each row makes its own
-    call, by `apart` if there is one, so that only the row at fault ends in error.
+    call, by `fallback` if there is one, so that only the row at fault ends in error.
     """
-    if (scheduler := _scheduler.get()) is None or not items or not in_flight():
+    if (scheduler := _scheduler.get()) is None or not items or not is_interleaved():
         return list(run(list(items)))
     with outside_inference_mode():
         results = scheduler[0].switch(_Call(key, run, items))
-    return list((apart or run)(list(items))) if results is None else results
+    return list((fallback or run)(list(items))) if results is None else results
 
 
 @dataclass(eq=False)
 class _Row:
-    """A job under way, with all that has to be put back when its turn comes."""
-
     task: greenlet.greenlet
-    attributes: list[dict[str, Any]]
-    generators: Any = field(default_factory=generator_states)
     gradients: bool = True
     waits_for: Any = None  # a `_Call`, and in the end the job's result
     seconds: float = 0.0
 
-    def resume(self, owners: Sequence[object], answer: Any) -> None:
-        started, outer, generators = (
-            time.perf_counter(),
-            list(map(vars, owners)),
-            generator_states(),
-        )
-        try:
-            _give(owners, self.attributes)
-            restore_generators(self.generators)
-            with torch.set_grad_enabled(self.gradients):
-                self.waits_for = self.task.switch(answer)
-                self.generators, self.gradients = generator_states(), torch.is_grad_enabled()
-        finally:
-            _give(owners, outer)
-            restore_generators(generators)
-            self.seconds += time.perf_counter() - started
-
-    def abandon(self, owners: Sequence[object]) -> None:
-        outer, generators = list(map(vars, owners)), generator_states()
-        _give(owners, self.attributes)
-        with exclusive(), torch.set_grad_enabled(self.gradients):
-            self.task.throw()
-        _give(owners, outer)
-        restore_generators(generators)
+    def resume(self, answer: Any) -> None:
+        started = time.perf_counter()
+        with torch.set_grad_enabled(self.gradients):
+            self.waits_for = self.task.switch(answer)
+            self.gradients = torch.is_grad_enabled()
+        self.seconds += time.perf_counter() - started
 
 
-def _give(owners: Sequence[object], attributes: list[dict[str, Any]]) -> None:
-    for owner, own in zip(owners, attributes, strict=True):
-        owner.__dict__ = own
-
-
-def fly(
-    job: Callable[[Item], Result], items: Iterable[Item], width: int, owners: Sequence[object] = ()
+def interleave(
+    job: Callable[[Item], Result], items: Iterable[Item], width: int
 ) -> Generator[tuple[Result, float], None, None]:
     """`job` of each item, in order, with up to `width` of them under way.
 
-    Each result comes with its seconds: the row's own, and its share of the shared calls. Each row
-    sees its own attributes on the `owners`, the objects that hold a row's state.
+    Each result comes with its seconds: the row's own, and its share of the shared calls. A job must
+    keep its state to itself, and draw from no global random generator.
     """
 
     def begin(start: tuple[greenlet.greenlet, Item]) -> Result:
@@ -131,21 +99,22 @@ def fly(
                 done = rows.pop(0)
                 yield done.waits_for, done.seconds
             elif has_room and (first := list(itertools.islice(waiting, 1))):
-                rows.append(_Row(greenlet.greenlet(begin), [dict(vars(own)) for own in owners]))
+                rows.append(_Row(greenlet.greenlet(begin)))
                 with exclusive():
-                    rows[-1].resume(owners, (greenlet.getcurrent(), first[0]))
+                    rows[-1].resume((greenlet.getcurrent(), first[0]))
             elif going:
                 with exclusive():
-                    _serve(going, owners)
+                    _serve(going)
             else:
                 return
     finally:
         for row in rows:
             if not row.task.dead:
-                row.abandon(owners)
+                with exclusive(), torch.set_grad_enabled(row.gradients):
+                    row.task.throw()
 
 
-def _serve(rows: list[_Row], owners: Sequence[object]) -> None:
+def _serve(rows: list[_Row]) -> None:
     by_key = defaultdict(list)
     for row in rows:
         by_key[row.waits_for.key].append(row)
@@ -161,4 +130,4 @@ def _serve(rows: list[_Row], owners: Sequence[object]) -> None:
     each = (time.perf_counter() - started) / len(items)
     for row, call, answer in zip(served, calls, answers, strict=True):
         row.seconds += each * len(call.items)
-        row.resume(owners, answer)
+        row.resume(answer)

@@ -13,7 +13,7 @@ import torch
 from textattack_relitc.core.backends.compute import evaluating, in_batches, modules_of
 from textattack_relitc.core.backends.rate_limits import is_rate_limit
 from textattack_relitc.core.backends.retries import retried
-from textattack_relitc.core.backends.scheduler import in_flight, shared
+from textattack_relitc.core.backends.scheduler import is_interleaved, shared
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import BudgetSpent, InputError, first_line
 from textattack_relitc.core.models.allowance import Allowance
@@ -227,15 +227,15 @@ class Classifier:
         predict = other or self.predict
         size = 1 if self.one_by_one else self.batch_size
 
-        def apart(texts: list[ModelInput]) -> list[torch.Tensor]:
+        def own_call(texts: list[ModelInput]) -> list[torch.Tensor]:
             return in_batches(lambda batch: self._send(predict, batch), texts, size)
 
         worded = list(filter(has_words, inputs))
-        if in_flight() and not self.one_by_one:
+        if is_interleaved() and not self.one_by_one:
             self.allowance.spend(len(worded))
-            scores = shared(predict, functools.partial(_batched, predict, size), worded, apart)
+            scores = shared(predict, functools.partial(_batched, predict, size), worded, own_call)
         else:
-            scores = apart(worded)
+            scores = own_call(worded)
         rows = iter(self._read(torch.stack(scores)) if scores else ())
         return torch.stack(
             [next(rows) if has_words(text) else self._of_wordless(predict, text) for text in inputs]

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 import torch
 
-from textattack_relitc.core.backends.compute import seeded
+from textattack_relitc.core.backends.seeds import seeded
 
 Loaded = TypeVar("Loaded")
 

@@ -12,7 +12,7 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from textattack_relitc.core.attribution import Explainer
-from textattack_relitc.core.backends.compute import seeded
+from textattack_relitc.core.backends.seeds import seeded
 from textattack_relitc.core.counterfactual.paper.masking import by_relevance
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import torch
 
+from textattack_relitc.core.backends.seeds import generators
 from textattack_relitc.core.counterfactual.paper.masking import Prompt
 from textattack_relitc.core.errors import check_choice, check_count, check_range
 from textattack_relitc.core.models.editor import Editor
@@ -42,7 +43,7 @@ class Sampling:
         top = log_probabilities.masked_fill(~allowed, -math.inf).topk(min(self.top_k, len(allowed)))
         weights = top.values.softmax(-1)
         weights[1:][weights.cumsum(-1)[:-1] > self.top_p] = 0
-        return int(top.indices[weights.multinomial(1)])
+        return int(top.indices[weights.multinomial(1, generator=generators().torch)])
 
 
 def masks_in(editor: Editor, body: Sequence[int]) -> list[int]:
