@@ -1,13 +1,16 @@
 """Speed tricks change nothing that they should not, and memory errors are survived."""
 
+import pickle
+
 import pytest
 import tiny
 import torch
 import transformers
 
 from textattack_relitc.core.backends import kernels
+from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import by_length, in_batches
-from textattack_relitc.core.backends.narrowing import first_token_only, logits_at
+from textattack_relitc.core.backends.token_selection import first_token_only, logits_at
 from textattack_relitc.host.classifiers import as_classifier
 
 needs_onednn = pytest.mark.skipif(
@@ -43,7 +46,7 @@ def test_integer_products_neither_overflow_nor_depend_on_the_batch():
 
 
 @pytest.mark.parametrize(
-    "processor, exact, rough",
+    "processor, exact, approximate",
     [
         ("AuthenticAMD avx2 avx512f avx512_bf16", kernels.onednn, kernels.bfloat16),
         ("AuthenticAMD avx2", None, kernels.int8),
@@ -52,11 +55,13 @@ def test_integer_products_neither_overflow_nor_depend_on_the_batch():
     ],
 )
 @needs_onednn
-def test_only_rough_passes_get_a_kernel_that_loses_precision(monkeypatch, processor, exact, rough):
+def test_only_approximate_passes_get_a_kernel_that_loses_precision(
+    monkeypatch, processor, exact, approximate
+):
     monkeypatch.delenv("TEXTATTACK_RELITC_PLAIN_KERNELS", raising=False)
     monkeypatch.setattr(kernels, "_processor", lambda: frozenset(processor.split()))
     chosen = [kernels.fast_linear(torch.device("cpu"), each) for each in (False, True)]
-    assert [getattr(mode, "kernel", None) for mode in chosen] == [exact, rough]
+    assert [getattr(mode, "kernel", None) for mode in chosen] == [exact, approximate]
 
 
 def test_the_kernels_can_be_switched_off(monkeypatch):
@@ -118,6 +123,18 @@ def test_integer_products_meet_few_sizes_and_waste_little():
     sizes = {rows: kernels._padded(rows) for rows in range(1, 1025)}
     assert len(set(sizes.values())) <= 40
     assert all(rows <= size <= max(rows + 7, rows * 9 / 8) for rows, size in sizes.items())
+
+
+def test_a_cache_computes_only_new_keys_and_answers_more_than_it_holds():
+    cache, batches = BatchCache(2), []
+
+    def upper(keys):
+        batches.append("".join(keys))
+        return batches[-1].upper()
+
+    assert cache.lookup("abca", upper) == list("ABCA")
+    assert pickle.loads(pickle.dumps(cache)).lookup("cab", upper) == list("CAB")
+    assert batches == ["abc", "a"]
 
 
 def test_batches_by_length_keep_the_order():

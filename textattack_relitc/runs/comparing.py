@@ -16,7 +16,7 @@ from textattack_relitc.attack_recipes.explanation import (
 from textattack_relitc.attack_recipes.options import plain
 from textattack_relitc.core.attribution import AUDIT_GRADIENTS, Explainer, Scores, choose_explainer
 from textattack_relitc.core.attribution.shift import MEASURES
-from textattack_relitc.core.backends.compute import seeded
+from textattack_relitc.core.backends.seeds import seeded
 from textattack_relitc.core.comparison.faithfulness import faithfulness, random_faithfulness
 from textattack_relitc.core.comparison.figures import TASK, Entry
 from textattack_relitc.core.comparison.sharing import SharedClassifier
@@ -158,7 +158,7 @@ class Study:
 
     def _measure(self, row: Row, document: Document, record: Record) -> None:
         classifier, goal = self.classifier, self.goal_function
-        answer = classifier.alone(document.model_input)
+        answer = classifier.unbatched(document.model_input)
         label, words = classifier.head.decide(answer.probabilities), classifier.words_read(document)
         record.label = answer.unlisted_label or classifier.labels[label]
         record.probability = answer.probability

@@ -48,7 +48,7 @@ _BY_NAME: dict[str, Callable[[], Explainer]] = {
     "lime": Lime,
 }
 
-AUDIT_GRADIENTS = IntegratedGradients(steps=13, rough_steps=4)
+AUDIT_GRADIENTS = IntegratedGradients()
 PAPER_GRADIENTS = IntegratedGradients("probability", "max", steps=9, tolerance=0.05)
 
 
@@ -61,7 +61,7 @@ def choose_explainer(
     choice: ExplainerChoice, classifier: Classifier, gradients: IntegratedGradients
 ) -> Explainer:
     """The explainer asked for; with none, `gradients`, or one by queries if there are none."""
-    if classifier.disowns_network and choice in (None, "integrated-gradients"):  # the two defaults
+    if classifier.wrapper_differs and choice in (None, "integrated-gradients"):  # the two defaults
         return in_place_of_gradients()
     if choice is None and classifier.network is None and classifier.allowance.cap is not None:
         warn_once(f"{classifier.name} gives no gradients, so words are scored by occlusion.")

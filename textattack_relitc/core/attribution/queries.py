@@ -2,7 +2,7 @@
 
 import dataclasses
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -15,11 +15,12 @@ from captum.attr._core.lime import get_exp_kernel_similarity_function
 from textattack_relitc.core.attribution.base import Explainer, Scores
 from textattack_relitc.core.attribution.passages import MOST_WORDS_WHOLE, PASSAGE_WORDS, passages
 from textattack_relitc.core.attribution.tipping import tipping_cost, tipping_scores
+from textattack_relitc.core.backends.cache import BatchCache
+from textattack_relitc.core.backends.seeds import generators
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_count
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.head import log_odds
-from textattack_relitc.core.models.memory import Memory
 from textattack_relitc.core.text.changes import Change, changed
 from textattack_relitc.core.text.document import Document, ModelInput
 
@@ -27,7 +28,7 @@ Forward = Callable[[torch.Tensor], torch.Tensor]
 _A_PASS = 32
 _REMEMBERED = 1024
 _KERNEL_WIDTH = 0.25  # in cosine distance, as Ribeiro et al. (2016) have it for texts
-_ROUGH_LIME = 50  # samples
+_SCREENING_LIME = 50  # samples
 
 
 class QueryExplainer(Explainer):
@@ -58,7 +59,7 @@ class QueryExplainer(Explainer):
     def _scores(
         self, classifier: Classifier, document: Document, words: list[int], label: int
     ) -> Scores:
-        known: Memory[ModelInput, torch.Tensor] = Memory(_REMEMBERED)  # samples repeat
+        known: BatchCache[ModelInput, torch.Tensor] = BatchCache(_REMEMBERED)  # samples repeat
 
         def forward(present: torch.Tensor) -> torch.Tensor:
             gone = [
@@ -66,7 +67,7 @@ class QueryExplainer(Explainer):
                 for row in present.tolist()
             ]
             inputs = [changed(document, changes).model_input for changes in gone]
-            return torch.stack(known.recall(inputs, ask))
+            return torch.stack(known.lookup(inputs, ask))
 
         def ask(inputs: list[ModelInput]) -> torch.Tensor:
             logits = classifier.logits(inputs)
@@ -137,7 +138,13 @@ class Shap(QueryExplainer):
 
     def solve(self, forward: Forward, present: torch.Tensor) -> torch.Tensor:
         method = captum.attr.ShapleyValueSampling(forward)
+        method.permutation_generator = _orders
         return method.attribute(present, n_samples=self.samples, perturbations_per_eval=_A_PASS)
+
+
+def _orders(words: int, samples: int) -> Iterator[list[int]]:
+    for _ in range(samples):
+        yield torch.randperm(words, generator=generators().torch).tolist()
 
 
 @dataclass(frozen=True)
@@ -155,7 +162,7 @@ class Lime(QueryExplainer):
         check_count("samples", self.samples, least=2)
 
     def rough(self) -> Explainer:
-        return dataclasses.replace(self, samples=min(self.samples, _ROUGH_LIME))
+        return dataclasses.replace(self, samples=min(self.samples, _SCREENING_LIME))
 
     def solve(self, forward: Forward, present: torch.Tensor) -> torch.Tensor:
         nearness = get_exp_kernel_similarity_function("cosine", _KERNEL_WIDTH)

@@ -28,16 +28,16 @@ class Backend(Protocol):
 
 
 class TorchBackend:
-    """In the model's own precision or, if `rough`, in half precision on a GPU."""
+    """In the model's own precision or, if `approximate`, in half precision on a GPU."""
 
-    def __init__(self, run: Pass, rough: bool = False) -> None:
-        self.run, self.rough = run, rough
+    def __init__(self, run: Pass, approximate: bool = False) -> None:
+        self.run, self.approximate = run, approximate
 
     def __call__(self, inputs: Inputs) -> torch.Tensor:
         device = input_device(self.run)
         inputs = {name: own.to(device) for name, own in inputs.items()}
         with torch.no_grad(), evaluating(self.run):
-            if self.rough:
+            if self.approximate:
                 with half_precision(device):
                     logits = self.run(**inputs).float()
                 if logits.isfinite().all():  # half precision ends at 65,504
@@ -72,9 +72,8 @@ class ApproximateBackend:
     """The fastest backend for where the model is now: for proposing and screening, not verdicts."""
 
     def __init__(self, run: Pass) -> None:
-        self.run, self._torch = run, TorchBackend(run, rough=True)
+        self.run, self._torch = run, TorchBackend(run, approximate=True)
         self._on_cpu: Backend | None = None
-        self._path: Path | None = None
         self._weights: tuple[Any, ...] = ()
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Pass]]:
@@ -82,10 +81,6 @@ class ApproximateBackend:
 
     def __call__(self, inputs: Inputs) -> torch.Tensor:
         return self._chosen()(inputs)
-
-    def graph(self) -> Path | None:
-        """The file of the ONNX graph that stands for the model as it is now, if one does."""
-        return None if self._chosen() is self._torch else self._path
 
     def _chosen(self) -> Backend:
         if switched_on(PLAIN_SWITCH) or input_device(self.run).type != "cpu":
@@ -112,7 +107,7 @@ class ApproximateBackend:
         kinds = [type(part).__qualname__ for part in self.run.modules()]
         settings = model.config.to_json_string()
         name = digest(checksum(model), settings, kinds, VERSION, libraries)
-        self._path = path = exports_folder() / f"{name}.onnx"
+        path = exports_folder() / f"{name}.onnx"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(path.with_suffix(".lock")):
