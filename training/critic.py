@@ -127,8 +127,7 @@ def main() -> None:
     held_out = [each for each in marked if digest(each.pair.text).startswith("0")]  # a 16th
     learnt = sorted(set(marked) - set(held_out)) + from_pairs(chance)
     steps = batches(examples(learnt), 16, lambda example: len(example[0]), chance)
-    train(model, steps, lambda batch: loss_of(model, batch), 5e-4)
-    save_adapter(model, args.output)  # so that the training outlives a fault in what follows
+    train(model, steps, lambda batch: loss_of(model, batch), 5e-4, args.output)
     calibrate(model, examples([each for each in held_out if each.marks != CORRECTED]))
     save_adapter(model, args.output)
 

@@ -20,7 +20,7 @@ from textattack_relitc.core.models.prompts import EditPrompt
 from textattack_relitc.core.text.document import WORD
 from textattack_relitc.core.text.language import FUNCTION_WORDS
 from textattack_relitc.core.text.sentences import as_written
-from training.loop import batches, save_adapter, train
+from training.loop import batches, train
 from training.overlap import is_near, reported_texts
 from training.pairs import PAIRS, Pair, own_pairs, public_pairs
 
@@ -66,7 +66,7 @@ def _relevant(text: str, edited: str, chance: random.Random) -> tuple[str, ...]:
 
 
 def run_round(
-    model: Any, tokenizer: Any, pairs: list[Pair], rate: float, chance: random.Random
+    model: Any, tokenizer: Any, pairs: list[Pair], rate: float, chance: random.Random, output: Path
 ) -> None:
     def loss_of(batch: list[Example]) -> torch.Tensor:
         inputs, answers = (
@@ -80,7 +80,7 @@ def run_round(
         (tokenizer(str(prompt)).input_ids, tokenizer(answer).input_ids)
         for prompt, answer in prompts(pairs, chance)
     ]
-    train(model, batches(examples, 12, _lengths, chance), loss_of, rate)
+    train(model, batches(examples, 12, _lengths, chance), loss_of, rate, output)
 
 
 def _lengths(example: Example) -> tuple[int, int]:
@@ -103,8 +103,7 @@ def main() -> None:
     lora = peft.LoraConfig(task_type="SEQ_2_SEQ_LM", r=16, lora_alpha=32, target_modules=MATRICES)
     model = peft.get_peft_model(base, lora).to(default_device())
     chance = random.Random(1)
-    run_round(model, tokenizer, own_pairs(PAIRS) + public, 7e-4, chance)
-    save_adapter(model, args.output)
+    run_round(model, tokenizer, own_pairs(PAIRS) + public, 7e-4, chance, args.output)
 
 
 if __name__ == "__main__":

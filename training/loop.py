@@ -32,8 +32,9 @@ def train(
     steps: Sequence[list[Example]],
     loss_of: Callable[[list[Example]], torch.Tensor],
     rate: float,
+    output: Path,
 ) -> None:
-    """With no dropout: on a CPU it is dear, and few examples are seen twice."""
+    """Saves the adapter as it goes. There is no dropout: few examples are seen twice."""
     weights = [each for each in model.eval().parameters() if each.requires_grad]
     optimizer = torch.optim.AdamW(weights, rate, betas=(0.9, 0.98), weight_decay=0.0)
     schedule = transformers.get_linear_schedule_with_warmup(optimizer, len(steps) // 25, len(steps))
@@ -50,6 +51,7 @@ def train(
             minutes, mean = (time.perf_counter() - started) / 60, sum(losses) / len(losses)
             print(f"step {number} of {len(steps)}: loss {mean:.4f}, {minutes:.1f} min", flush=True)
             losses.clear()
+            save_adapter(model, output)
 
 
 def save_adapter(model: Any, folder: Path) -> None:
