@@ -1,4 +1,4 @@
-"""Trains the editor's adapter.
+"""Trains the editor's adapter: first on `pairs/`, and then on what that first round got wrong.
 
 python -m training.editor DATA --output textattack_relitc/adapters/editor
 """
@@ -17,10 +17,11 @@ from rapidfuzz import fuzz, process
 
 from textattack_relitc.core.backends.compute import default_device
 from textattack_relitc.core.models.prompts import EditPrompt
-from textattack_relitc.core.text.document import WORD
+from textattack_relitc.core.text.document import WORD, edit_distance
 from textattack_relitc.core.text.language import FUNCTION_WORDS
 from textattack_relitc.core.text.sentences import as_written
 from training.loop import batches, train
+from training.marks import CORRECTED, read_marks
 from training.overlap import is_near, reported_texts
 from training.pairs import PAIRS, Pair, own_pairs, public_pairs
 
@@ -28,12 +29,38 @@ BASE = "google/flan-t5-base"
 MATRICES = ["q", "k", "v", "o", "wi_0", "wi_1", "wo"]
 _ONE_WAY = ("tone", "paradetox", "reword")  # reversed, these would teach it to offend
 _LENDING = ("intents", "topics", "urgency", "emotions")  # whose classes need examples
+_REPLAYED = 1200
 
 Example = tuple[list[int], list[int]]
 
 
 def can_reverse(pair: Pair) -> bool:
     return pair.text != pair.edited and not pair.file.startswith(_ONE_WAY)
+
+
+def first_pairs(data: Path) -> list[Pair]:
+    reported = reported_texts(data)
+    public = [p for p in public_pairs(data) if not is_near([p.text, p.edited], reported)]
+    return own_pairs(PAIRS) + public
+
+
+def second_pairs(data: Path, chance: random.Random) -> list[Pair]:
+    """Where an answer failed, the smallest good edit; pairs that were written against such
+    failures; and first-round pairs the other way round, so that nothing is forgotten."""
+    good, failed = defaultdict(list), set()
+    for pair, marks in read_marks(data):
+        if pair.file in ("editor", "rewording") and pair.text != pair.edited:
+            if marks in ("yny", "yy", CORRECTED):
+                good[pair[:3]].append(pair)
+            else:
+                failed.add(pair[:3])
+    mended = [
+        min(own, key=lambda pair: edit_distance(pair.text, pair.edited))
+        for original, own in good.items()
+        if original in failed
+    ]
+    turned = [pair.reversed() for pair in own_pairs(PAIRS) if can_reverse(pair)]
+    return mended + own_pairs(PAIRS / "second") + chance.sample(turned, _REPLAYED)
 
 
 def prompts(pairs: list[Pair], chance: random.Random) -> Iterator[tuple[EditPrompt, str]]:
@@ -91,19 +118,30 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets; see docs/benchmarks.md")
     parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument(
+        "--round",
+        type=int,
+        choices=(1, 2),
+        help="only this one; the second goes on from the adapter in --output",
+    )
     args = parser.parse_args()
     torch.manual_seed(0)
-    reported = reported_texts(args.data)
-    public = [p for p in public_pairs(args.data) if not is_near([p.text, p.edited], reported)]
     tokenizer = transformers.AutoTokenizer.from_pretrained(BASE)
     # The same function as T5's own activation, in one kernel.
     base = transformers.AutoModelForSeq2SeqLM.from_pretrained(
         BASE, dense_act_fn="gelu_pytorch_tanh"
     )
     lora = peft.LoraConfig(task_type="SEQ_2_SEQ_LM", r=16, lora_alpha=32, target_modules=MATRICES)
-    model = peft.get_peft_model(base, lora).to(default_device())
-    chance = random.Random(1)
-    run_round(model, tokenizer, own_pairs(PAIRS) + public, 7e-4, chance, args.output)
+    if args.round == 2:
+        model = peft.PeftModel.from_pretrained(base, args.output, is_trainable=True)
+    else:
+        model = peft.get_peft_model(base, lora)
+    model.to(default_device())
+    if args.round != 2:
+        run_round(model, tokenizer, first_pairs(args.data), 7e-4, random.Random(1), args.output)
+    if args.round != 1:
+        chance = random.Random(2)
+        run_round(model, tokenizer, second_pairs(args.data, chance), 4e-4, chance, args.output)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,7 @@ from textattack_relitc.core.text.document import Document, Edit
 from training.pairs import POLARITY, Pair, fields_of, rows_of
 
 MARKS = Path(__file__).with_name("marks")
-CORRECTED = (
-    "fix"  # in place of marks, for an edit that was written where all that were tried failed
-)
+CORRECTED = "fix"  # in place of marks, for an edit that was written where all others failed
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?:<br />)+|\n")
 
 

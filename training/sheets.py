@@ -22,8 +22,8 @@ from training.pairs import Pair
 
 # For each kind of sheet, the texts that it takes from each file or corpus.
 KINDS = {
-    "editor": {"local": 1100, "goods_and_news": 600, "classes": 750, "imdb": 900, "cebab": 500},
-    "rewording": {"goemotions": 350, "imdb": 100, "local": 50},
+    "editor": {"local": 600, "goods_and_news": 300, "classes": 300, "imdb": 450, "cebab": 150},
+    "rewording": {"goemotions": 220, "imdb": 40, "local": 20},
     "infilling": {"local": 200, "goods_and_news": 80, "imdb": 60, "cebab": 120},
     "borrowing": {"classes": 260},
     "synonyms": {"imdb": 300, "goemotions": 60},
