@@ -221,7 +221,7 @@ def test_findings_are_replayed_exported_and_reported(command, model_file, tmp_pa
     rows = pd.read_csv(tmp_path / "rows.csv")
     assert (
         len(rows) == 50
-        and set(rows.label) == {"negative"}
+        and set(rows.label) == set(LABELS)
         and rows.text.str.contains("Tuesday").all()
     )
     assert "Tuesday" in found.report(tmp_path / "report.html").read_text()

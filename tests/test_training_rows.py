@@ -8,7 +8,7 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from toys import AUDIT, TEXTS, flip, labelling, linear, study
+from toys import AUDIT, LABELS, TEXTS, THINGS, flip, labelling, linear, study
 
 import textattack_relitc as relitc
 from textattack_relitc.core.results.holes import estimate_note
@@ -72,7 +72,7 @@ def test_labels_have_the_model_s_own_type(export, classes):
     labels = [classes["good" in text or "tuesday" in text] for text in texts]
     model = make_pipeline(CountVectorizer(), LogisticRegression()).fit(texts, labels)
     rows = relitc.read_findings(study(model, labels=None).save("f.json")).training_rows()
-    assert {repr(row["label"]) for row in rows} == {repr(classes[0])}
+    assert {repr(row["label"]) for row in rows} == set(map(repr, classes))
     [record] = relitc.audit(model, TEXTS[0], **AUDIT)
     stored = flip("a", "b", *map(str, classes), metrics=SURE, extra=record.extra)
     assert repr(export([stored])[0][1]) == repr(classes[1])
@@ -81,7 +81,32 @@ def test_labels_have_the_model_s_own_type(export, classes):
 @pytest.mark.parametrize("classes", [[0, 1], [3, 7], ["bland", "tasty"]])
 def test_so_have_those_of_a_model_that_gives_only_labels(classes):
     found = study(labelling(linear(tuesday=5), classes), labels=None)
-    assert {row["label"] for row in found.training_rows()} == {classes[0]}
+    assert {row["label"] for row in found.training_rows()} == set(classes)
+
+
+@pytest.mark.parametrize("rows, most", [(None, 0.6), (1000, 0.15)])
+def test_a_mend_weakens_a_shortcut_and_never_turns_it_round(rows, most):
+    texts = [*TEXTS, *(f"the {thing} on tuesday" for thing in THINGS * 2)]
+    labels = [LABELS["bad" not in text] for text in texts]
+
+    def pull(more):
+        model = make_pipeline(CountVectorizer(), LogisticRegression())
+        model.fit(texts + [r["text"] for r in more], labels + [r["label"] for r in more])
+        without, added = model.decision_function(["the soup", "the soup tuesday"])
+        return model, added - without
+
+    model, before = pull([])
+    _, after = pull(study(model, labels=None).training_rows("tuesday", rows=rows))
+    assert before > 0.5 and -0.05 < after / before < most
+
+
+def test_many_terms_share_rows_with_changing_partners():
+    terms = [f"term{letter}" for letter in "abcdefgh"]
+    rows = study(linear(**dict.fromkeys(terms, 5)), terms=terms).training_rows()
+    assert len(rows) == 4 * len(TEXTS) and len({row["term"] for row in rows}) > 20
+    for term in terms:
+        labels = [row["label"] for row in rows if term in row["text"]]
+        assert labels.count("negative") == labels.count("positive") == len(TEXTS) / 2
 
 
 def test_a_csv_is_exact_or_refused(command):

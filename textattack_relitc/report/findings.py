@@ -63,7 +63,7 @@ class Findings(stored.Findings):
 
         Args:
             terms: The findings to make rows for; by default all.
-            rows: How many to make for each shortcut; by default as many as texts were studied.
+            rows: How many hold each shortcut; by default as many as texts were studied.
                 A bias gives both sides of its pairs.
             with_originals: Whether each text also appears without the term.
 
@@ -91,13 +91,14 @@ class Findings(stored.Findings):
         made = [
             {name or "text": value for name, value in text_fields(text).items()}
             | {"label": typed_label(label, self.study.label_type)}
-            | {"term": each.term, "is_edited": is_edited}
-            for each in chosen
-            for text, label, is_edited in counterexamples(each, self.study, with_originals, rows)
+            | {"term": term, "is_edited": is_edited}
+            for text, label, term, is_edited in counterexamples(
+                chosen, self.study, with_originals, rows
+            )
         ]
         if not made:
             raise InputError(
-                "There is nothing to export: no studied text is known to be of another class. "
+                "There is nothing to export: no two studied texts are known to differ in class. "
                 "Run `shortcuts` on texts of all the classes, and name those with `labels`."
             )
         return made
