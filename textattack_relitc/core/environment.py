@@ -9,7 +9,7 @@ from pathlib import Path
 from textattack_relitc.core.redaction import redact_entry
 from textattack_relitc.core.text.display import printable
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 DEFAULT_SEED = 765  # TextAttack's own default, so that both commands agree
 
 log = logging.getLogger("textattack_relitc")

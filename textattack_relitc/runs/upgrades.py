@@ -30,6 +30,8 @@ _OPTIONS = {
     "max_fraction": _Option("search", "max_fraction", ("0.9", "0.75", "0.5")),
     "any_length": _Option("search", "any_length", ("True",)),
     "num_counterfactuals": _Option("search", "num_counterfactuals", ("1",)),
+    "keep_meaning": _Option("search", "keep_meaning", (None,)),
+    "min_convincing": _Option("search", "min_convincing", (None,)),
     "levels": _Option("search", "levels", ("4",)),
     "search": _Option("search", "search", ("best",)),
     "width": _Option("search", "width", ("6",)),
@@ -40,6 +42,7 @@ _OPTIONS = {
     "recognisable": _Option("transformation", "recognisable", ("True",)),
     "max_changed": _Option("constraints", "MaxWordsEdited(share", ("0.3",)),
     "min_similarity": _Option("constraints", "SentenceSimilarity(threshold", ("0.7",)),
+    "min_same_meaning": _Option("constraints", "SameMeaning(threshold", (None, "0.7")),
     "protect": _Option("constraints", "words", (None, "[]")),
     "protect_patterns": _Option("constraints", "patterns", (None, "[]")),
     "fields": _Option("constraints", "fields", (None,)),
@@ -75,11 +78,11 @@ def changed_choice(stored: str, current: str, given: Mapping[str, Any]) -> str |
 
 
 def _classes(part: str) -> list[str]:
-    """The components at the top of a part, without their settings."""
+    """The components at the top of a part, but for the one that an older default lacks."""
     part = re.sub(_STRING, "", part)
     while (flatter := re.sub(r"\([^()]*\)", "", part)) != part:
         part = flatter
-    return sorted(re.findall(r"\w+", part))
+    return sorted(name for name in re.findall(r"\w+", part) if name != "SameMeaning")
 
 
 def _value(parts: Mapping[str, str], option: _Option) -> str | None:
