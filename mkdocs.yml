@@ -28,8 +28,8 @@ nav:
       - Python API: api.md
   - About:
       - Benchmarks: benchmarks.md
+      - The editor and the critic: models.md
       - Architecture: architecture.md
-      - Upgrading from 0.1.0: upgrading.md
 
 validation:
   omitted_files: warn

@@ -14,13 +14,14 @@ from typing import Any
 from unittest import mock
 
 from baseline import Baseline
-from common import SST2_CLASSIFIER, column, editor_for, parser_for, print_table
+from common import SST2_CLASSIFIER, column, parser_for, print_table
 
 import textattack_relitc as relitc
 from textattack_relitc.core.attribution import GradientExplainer
 from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.models.critic import Critic
 from textattack_relitc.core.models.editor import Editor
-from textattack_relitc.core.models.zero_shot import ZeroShot
+from textattack_relitc.core.models.trained_editor import TrainedEditor
 
 BASELINE_EDITOR = "distilbert/distilbert-base-uncased"
 RUNS: dict[str, Callable[[str], Any]] = {
@@ -32,11 +33,13 @@ RUNS: dict[str, Callable[[str], Any]] = {
 }
 STAGES = {
     "attribution": (GradientExplainer, "attribute"),
-    "editor": (Editor, "predict"),
-    "zero-shot model": (ZeroShot, "log_odds"),
+    "trained editor": (TrainedEditor, "rewrites"),
+    "critic": (Critic, "reviews"),
+    "infilling": (Editor, "predict"),
     "classifier": (Classifier, "logits"),
 }
-WARM_UP = "Lovely, cheerful and generous hosts."  # no negation turns it, so every model runs
+WARM_UP = "Lovely, cheerful and generous hosts."
+FOREIGN = "Das Essen war sehr gut."
 
 
 def timed(spent: Counter[str], stage: str, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -63,13 +66,14 @@ def profile(run: Callable[[str], object], text: str) -> Counter[str]:
 
 def main(args: argparse.Namespace) -> None:
     test = args.data / args.name / ("validation.csv" if args.name == "sst2" else "test.csv")
-    editor = args.editor or str(editor_for(args, args.name, SST2_CLASSIFIER))
     texts = column(test, rows=args.rows)
-    runs = {name: RUNS[name](editor).attack for name in args.recipes}
+    runs = {name: RUNS[name](args.editor).attack for name in args.recipes}
     runs["baseline"] = Baseline(SST2_CLASSIFIER, BASELINE_EDITOR).counterfactual
     totals: dict[str, Counter[str]] = {name: Counter() for name in runs}
     for run in runs.values():
         run(WARM_UP)
+    if "relitc" in runs:
+        runs["relitc"](FOREIGN)  # which loads the model that infills
     for text, name in itertools.product(texts, runs):
         totals[name] += profile(runs[name], text)
     print_table(
@@ -85,7 +89,7 @@ def main(args: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = parser_for(__doc__)
     parser.add_argument("name", choices=("yelp_sentence", "sst2", "imdb"))
-    parser.add_argument("--editor", help="by default, one fitted to the data set")
+    parser.add_argument("--editor", default="untuned", help="the model that infills")
     parser.add_argument("--recipes", nargs="+", choices=RUNS, default=list(RUNS))
     parser.add_argument("--rows", type=int, default=30)
     main(parser.parse_args())

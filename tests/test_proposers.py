@@ -5,7 +5,6 @@ import pytest
 import textattack_relitc as relitc
 from textattack_relitc.core.counterfactual.proposers.borrowing import BorrowingProposer
 from textattack_relitc.core.counterfactual.proposers.examples import Examples, lendable
-from textattack_relitc.core.counterfactual.proposers.negation import NegationProposer
 from textattack_relitc.core.counterfactual.proposers.spans import plans_for
 from textattack_relitc.core.counterfactual.search.passages import edits_of, passages_of
 from textattack_relitc.core.text.document import Document
@@ -29,36 +28,10 @@ def request_for(text, *evidence, **more):
 
 
 @pytest.mark.parametrize(
-    "text, evidence, turned",
-    [
-        ("My meal was very satisfying.", "satisfying", "My meal was not very satisfying."),
-        ("A charming shop.", "charming", "Not a charming shop."),
-        ("We loved the view.", "loved", "We didn't love the view."),
-        ("It works.", "works", "It doesn't work."),
-        ("I highly recommend it", "recommend", "I don't recommend it"),
-        ("They are always kind.", "kind", "They are never kind."),
-        ("The tea was good too.", "good", "The tea was not good either."),
-        ("I'm a fan.", "fan", "I'm not a fan."),
-        ("I'm not a fan.", "not", "I'm a fan."),
-        ("It isn’t good and I won’t return", "good", "It is good and I will return"),
-        ("We didn't like it at all.", "like", "We liked it."),
-        ("she does n't have any clue .", "clue", "she has some clue ."),
-        ("i ca n't recommend it .", "recommend", "i can recommend it ."),
-        ("Not a good idea.", "not", "A good idea."),
-    ],
-)
-def test_negation(text, evidence, turned):
-    request = request_for(text, evidence)
-    offered = NegationProposer().propose(request)
-    assert turned in [repaired(request._document, each, english=True) for each in offered]
-
-
-@pytest.mark.parametrize(
     "text", ["Das ist was an sich gutes", "Le film a été très bon", "Еда была вкусной", "菜很好吃"]
 )
-def test_other_languages_get_no_english_rules(text):
-    request = request_for(text, "gutes", "bon")
-    assert not request.english and not list(NegationProposer().propose(request))
+def test_other_languages_are_told_from_english(text):
+    assert not is_english(Document.of(text))
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,16 @@ import runpy
 from pathlib import Path
 
 import checks
-import numpy as np
 import pytest
 import torch
 from textattack.shared import AttackedText
+from transformers import AutoModelForSequenceClassification
 
 import textattack_relitc as relitc
 from textattack_relitc.core.backends.positions import near_positions_only
+from textattack_relitc.core.models.critic import HEAD, Critic
+from textattack_relitc.core.models.prompts import CriticPrompt
+from textattack_relitc.core.models.shipped import ADAPTERS, Adapter
 
 MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 ROOT = Path(__file__).parent.parent
@@ -54,29 +57,46 @@ def test_all_the_evidence_turns(attack):
         ("The soup was great.", "The soup was awful.", "The soup was Tuesday."),
     ],
 )
-def test_the_readers_prefer_the_edit_that_a_person_would_make(attack, original, good, bad):
-    search = attack.search_method
-    words = checks.WORD.findall(original)
-    odds = search.zero_shot.log_odds(words, "POSITIVE", "NEGATIVE")
-    request = relitc.EditRequest(
-        text=original,
-        source="POSITIVE",
-        target="NEGATIVE",
-        relevance=tuple(max(0, each) / max(odds) for each in odds),
-        editable=frozenset(range(len(words))),
+def test_the_critic_prefers_the_edit_that_a_person_would_make(attack, original, good, bad):
+    prompts = [CriticPrompt(original, text, ("POSITIVE", "NEGATIVE")) for text in (good, bad)]
+    first, second = attack.search_method.critic.reviews(prompts)
+    assert first.convincing > 0.5 > second.convincing
+
+
+def test_the_critic_tells_a_rewording_from_another_claim(attack):
+    edits = ["The room was realy small.", "The room was really bright."]
+    prompts = [CriticPrompt("The room was really small.", text) for text in edits]
+    same, other = attack.search_method.critic.reviews(prompts)
+    assert same.same_meaning > 0.7 > 0.3 > other.same_meaning
+
+
+def test_a_long_text_keeps_its_markup_and_its_neutral_sentences(attack):
+    neutral = "We took the early train from the coast and reached the theatre at about seven."
+    text = (
+        f"{neutral}<br /><br />The acting was wooden and the plot dull. {neutral} I hated it all."
     )
-    candidates = [relitc.Candidate(text, 7.0) for text in (good, bad)]
-    scores = np.prod([reader.read(request, candidates) for reader in search.readers], axis=0)
-    assert scores[0] > 1.3 * scores[1]
+    record = attack.attack(text).record
+    checks.assert_flip(MODEL, record)
+    assert record.edited.count(neutral) == 2 and "<br /><br />" in record.edited
+    assert not {"wooden", "dull", "hated"} & set(checks.WORD.findall(record.edited))
 
 
-def test_sparing_distant_positions_changes_no_logit(attack):
-    judge = attack.search_method.zero_shot
-    inputs = judge.tokenizer(["The soup was good"], ["This is positive."], return_tensors="pt")
+def test_sparing_distant_positions_changes_no_logit():
+    model, tokenizer = Critic().adapter.merged(AutoModelForSequenceClassification, **HEAD)
+    inputs = tokenizer(["The soup was good"], ["This is positive."], return_tensors="pt")
     with torch.no_grad():
-        with near_positions_only(judge.model, inputs.input_ids.shape[1]):
-            near = judge.model(**inputs).logits
-        assert torch.allclose(near, judge.model(**inputs).logits, atol=1e-4)
+        with near_positions_only(model, inputs.input_ids.shape[1]):
+            near = model(**inputs).logits
+        assert torch.allclose(near, model(**inputs).logits, atol=1e-4)
+
+
+def test_the_adapters_are_small_and_name_no_local_path():
+    files = [path for path in ADAPTERS.rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) <= 30e6
+    assert [Adapter(ADAPTERS / name).base for name in ("editor", "critic")] == [
+        "google/flan-t5-base",
+        "cross-encoder/nli-deberta-v3-base",
+    ]
 
 
 def test_another_script_is_kept_and_gets_no_estimate(attack):

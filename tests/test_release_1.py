@@ -1,4 +1,7 @@
-"""What release 0.1.0 offered keeps working. `release_1/` holds its flags and files."""
+"""What release 0.1.0 offered keeps working, but for the breaks in the changelog.
+
+`release_1/` holds its flags and files.
+"""
 
 import re
 from pathlib import Path

@@ -51,7 +51,8 @@ def add_options(group: argparse._ArgumentGroup) -> None:
     group.add_argument(
         "--synonyms",
         metavar="SOURCE",
-        help="counter-fitted (default), wordnet, masked-lm, or the path of a copy of WordNet",
+        help="masked-lm (default), counter-fitted (default of --search paper), wordnet, or the "
+        "path of a copy of WordNet",
     )
     group.add_argument(
         "--measure",

@@ -36,11 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         dest="keep_examples",
         help="store none, which is the default",
     )
-    group.add_argument(
-        "--resume",
-        action="store_true",
-        help="changes nothing: a fit that was cut off always resumes",
-    )
     arguments.add_run(parser)
 
 
