@@ -4,6 +4,7 @@ python -m training.critic DATA --output textattack_relitc/adapters/critic
 """
 
 import argparse
+import contextlib
 import math
 import random
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from textattack_relitc.core.backends.compute import by_length, default_device, padded
+from textattack_relitc.core.backends.kernels import LinearBy, has_int8, int8
 from textattack_relitc.core.backends.positions import near_positions_only
 from textattack_relitc.core.environment import digest
 from textattack_relitc.core.models.critic import HEAD, Review, encoded
@@ -60,10 +62,8 @@ def prompts(marked: list[Marked], chance: random.Random) -> Iterator[tuple[Criti
 def from_pairs(chance: random.Random) -> list[Marked]:
     """Good edits of every kind of label, of which the proposers' marked offers have few."""
     pairs = [pair for pair in own_pairs(PAIRS) if pair.text != pair.edited]
-    return [
-        Marked(pair, "yy" if pair.source == pair.target else "yny")
-        for pair in chance.sample(pairs, 1000)
-    ]
+    pairs = chance.sample(pairs, 600) + chance.sample(own_pairs(PAIRS / "second"), 400)
+    return [Marked(pair, "yy" if pair.source == pair.target else "yny") for pair in pairs]
 
 
 def adapted() -> Any:
@@ -86,8 +86,23 @@ def logits_of(model: Any, rows: list[list[int]]) -> torch.Tensor:
         return model(input_ids=ids, attention_mask=ids != model.config.pad_token_id).logits
 
 
+class FrozenIn8Bits(LinearBy):
+    """The base model's products in 8 bits, which is faster, and the adapter's in full.
+
+    The editor cannot be trained so: T5's gradients have outliers that 8 bits do not hold.
+    """
+
+    def __torch_function__(
+        self, function: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if function is torch.nn.functional.linear and not args[1].requires_grad:
+            return super().__torch_function__(function, types, args, kwargs)
+        return function(*args, **(kwargs or {}))
+
+
 def loss_of(model: Any, batch: list[Example]) -> torch.Tensor:
-    logits = logits_of(model, [ids for ids, _ in batch])
+    with FrozenIn8Bits(int8) if has_int8(model.device) else contextlib.nullcontext():
+        logits = logits_of(model, [ids for ids, _ in batch])
     wanted = torch.tensor([review for _, review in batch], dtype=torch.float).to(logits)
     losses = torch.nn.functional.binary_cross_entropy_with_logits(
         logits, wanted.nan_to_num(), reduction="none"
@@ -125,8 +140,10 @@ def main() -> None:
 
     marked, model = read_marks(args.data), adapted()
     held_out = [each for each in marked if digest(each.pair.text).startswith("0")]  # a 16th
-    learnt = sorted(set(marked) - set(held_out)) + from_pairs(chance)
-    steps = batches(examples(learnt), 16, lambda example: len(example[0]), chance)
+    learnt, steps = sorted(set(marked) - set(held_out)), []
+    for _ in range(2):
+        epoch = examples(learnt + from_pairs(chance))
+        steps += batches(epoch, 16, lambda example: len(example[0]), chance)
     train(model, steps, lambda batch: loss_of(model, batch), 5e-4, args.output)
     calibrate(model, examples([each for each in held_out if each.marks != CORRECTED]))
     save_adapter(model, args.output)

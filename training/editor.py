@@ -17,7 +17,8 @@ from rapidfuzz import fuzz, process
 
 from textattack_relitc.core.backends.compute import default_device
 from textattack_relitc.core.models.prompts import EditPrompt
-from textattack_relitc.core.text.document import WORD, edit_distance
+from textattack_relitc.core.text.alignment import diff
+from textattack_relitc.core.text.document import WORD, Document, edit_distance
 from textattack_relitc.core.text.language import FUNCTION_WORDS
 from textattack_relitc.core.text.sentences import as_written
 from training.loop import batches, train
@@ -27,15 +28,10 @@ from training.pairs import PAIRS, Pair, own_pairs, public_pairs
 
 BASE = "google/flan-t5-base"
 MATRICES = ["q", "k", "v", "o", "wi_0", "wi_1", "wo"]
-_ONE_WAY = ("tone", "paradetox", "reword")  # reversed, these would teach it to offend
 _LENDING = ("intents", "topics", "urgency", "emotions")  # whose classes need examples
-_REPLAYED = 1200
+_SAMPLED = 1500
 
 Example = tuple[list[int], list[int]]
-
-
-def can_reverse(pair: Pair) -> bool:
-    return pair.text != pair.edited and not pair.file.startswith(_ONE_WAY)
 
 
 def first_pairs(data: Path) -> list[Pair]:
@@ -45,8 +41,30 @@ def first_pairs(data: Path) -> list[Pair]:
 
 
 def second_pairs(data: Path, chance: random.Random) -> list[Pair]:
-    """Where an answer failed, the smallest good edit; pairs that were written against such
-    failures; and first-round pairs the other way round, so that nothing is forgotten."""
+    """Pairs against the first round's failures, and some of its own so that none is forgotten."""
+    written = own_pairs(PAIRS / "second")
+    first = [pair for pair in own_pairs(PAIRS) if pair.text != pair.edited]
+    halves = [half for pair in first + written if (half := _half_turned(pair, chance))]
+    return [
+        *written,
+        *(pair.reversed() for pair in written if pair.file != "faint"),
+        *2 * _corrections(data),
+        *chance.sample(halves, _SAMPLED),
+        *chance.sample(first, _SAMPLED),
+    ]
+
+
+def _half_turned(pair: Pair, chance: random.Random) -> Pair | None:
+    """The pair with its first edits made already, as the editor would leave it."""
+    document = Document.of(pair.text)
+    edits = diff(document, Document.of(pair.edited))
+    if len(edits) < 2 or pair.source not in ("negative", "positive"):
+        return None
+    return pair._replace(text=document.apply(edits[: chance.randrange(1, len(edits))]).text)
+
+
+def _corrections(data: Path) -> list[Pair]:
+    """For each text on which an answer failed, the smallest good edit."""
     good, failed = defaultdict(list), set()
     for pair, marks in read_marks(data):
         if pair.file in ("editor", "rewording") and pair.text != pair.edited:
@@ -54,13 +72,11 @@ def second_pairs(data: Path, chance: random.Random) -> list[Pair]:
                 good[pair[:3]].append(pair)
             else:
                 failed.add(pair[:3])
-    mended = [
+    return [
         min(own, key=lambda pair: edit_distance(pair.text, pair.edited))
         for original, own in good.items()
         if original in failed
     ]
-    turned = [pair.reversed() for pair in own_pairs(PAIRS) if can_reverse(pair)]
-    return mended + own_pairs(PAIRS / "second") + chance.sample(turned, _REPLAYED)
 
 
 def prompts(pairs: list[Pair], chance: random.Random) -> Iterator[tuple[EditPrompt, str]]:
@@ -141,7 +157,7 @@ def main() -> None:
         run_round(model, tokenizer, first_pairs(args.data), 7e-4, random.Random(1), args.output)
     if args.round != 1:
         chance = random.Random(2)
-        run_round(model, tokenizer, second_pairs(args.data, chance), 4e-4, chance, args.output)
+        run_round(model, tokenizer, second_pairs(args.data, chance), 6e-4, chance, args.output)
 
 
 if __name__ == "__main__":
