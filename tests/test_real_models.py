@@ -72,9 +72,7 @@ def test_the_critic_tells_a_rewording_from_another_claim(attack):
 
 def test_a_long_text_keeps_its_markup_and_its_neutral_sentences(attack):
     neutral = "We took the early train from the coast and reached the theatre at about seven."
-    text = (
-        f"{neutral}<br /><br />The acting was wooden and the plot dull. {neutral} I hated it all."
-    )
+    text = f"{neutral}<br /><br />The acting was wooden and the plot dull. {neutral} I hated it."
     record = attack.attack(text).record
     checks.assert_flip(MODEL, record)
     assert record.edited.count(neutral) == 2 and "<br /><br />" in record.edited
