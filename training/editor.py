@@ -16,6 +16,7 @@ import transformers
 from rapidfuzz import fuzz, process
 
 from textattack_relitc.core.backends.compute import default_device
+from textattack_relitc.core.backends.kernels import has_bfloat16
 from textattack_relitc.core.models.prompts import EditPrompt
 from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import WORD, Document, edit_distance
@@ -117,7 +118,8 @@ def run_round(
             for own in zip(*batch, strict=True)
         )
         labels = answers.input_ids.masked_fill(answers.attention_mask == 0, -100)
-        return model(**inputs, labels=labels, use_cache=False).loss
+        with torch.autocast(model.device.type, torch.bfloat16, has_bfloat16(model.device)):
+            return model(**inputs, labels=labels, use_cache=False).loss
 
     examples = [
         (tokenizer(str(prompt)).input_ids, tokenizer(answer).input_ids)
@@ -152,7 +154,10 @@ def main() -> None:
         model = peft.PeftModel.from_pretrained(base, args.output, is_trainable=True)
     else:
         model = peft.get_peft_model(base, lora)
-    model.to(default_device())
+    if has_bfloat16(model.to(default_device()).device):
+        for layer in model.modules():  # or autocast converts the frozen weights at every step
+            if isinstance(layer, torch.nn.Linear) and not layer.weight.requires_grad:
+                layer.bfloat16()
     if args.round != 2:
         run_round(model, tokenizer, first_pairs(args.data), 7e-4, random.Random(1), args.output)
     if args.round != 1:
