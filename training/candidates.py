@@ -16,7 +16,8 @@ from textattack_relitc.core.attribution import ranking_gradients
 from textattack_relitc.core.counterfactual.evidence import scaled
 from textattack_relitc.core.counterfactual.proposers.borrowing import BorrowingProposer
 from textattack_relitc.core.counterfactual.proposers.examples import Examples
-from textattack_relitc.core.models.prompts import EditPrompt
+from textattack_relitc.core.models.critic import Critic
+from textattack_relitc.core.models.prompts import CriticPrompt, EditPrompt
 from textattack_relitc.core.models.trained_editor import TrainedEditor
 from textattack_relitc.core.text.document import WORD, Document
 from textattack_relitc.core.text.language import FUNCTION_WORDS
@@ -50,6 +51,23 @@ class Candidates:
 
     def editor(self, editor: TrainedEditor, name: str, count: int) -> Iterator[Pair]:
         """Its first answer, the next that differs from the text, and a less likely one."""
+        for pair, prompt, texts in self._answers(editor, name, count, 4):
+            for text in dict.fromkeys(texts[:2] + self._some(texts[2:], 1)):
+                yield pair._replace(edited=pair.text.removesuffix(prompt.text) + text)
+
+    def finalists(
+        self, editor: TrainedEditor, critic: Critic, name: str, count: int
+    ) -> Iterator[Pair]:
+        """Of its answers, those among which a search has to choose: the critic's favourites."""
+        for pair, prompt, texts in self._answers(editor, name, count, 10):
+            shown = [CriticPrompt(prompt.text, text, pair[:2], prompt.context) for text in texts]
+            ranked = sorted(zip(critic.reviews(shown), texts, strict=True), reverse=True)
+            for _, text in ranked[:2] + self._some(ranked[2:7], 2):
+                yield pair._replace(edited=pair.text.removesuffix(prompt.text) + text)
+
+    def _answers(
+        self, editor: TrainedEditor, name: str, count: int, beams: int
+    ) -> Iterator[tuple[Pair, EditPrompt, list[str]]]:
         pairs, prompts = list(self.draw(name, count)), []
         for pair in pairs:
             first, _, text = pair.text.rpartition(JOINT)
@@ -57,10 +75,9 @@ class Candidates:
             shown = self._examples.nearest(text, pair.target, 2) if lends and not first else []
             context = (first, "") if first else None
             prompts.append(EditPrompt(text, pair[:2], (), tuple(shown), context))
-        for pair, prompt, offers in zip(pairs, prompts, editor.rewrites(prompts, 4), strict=True):
-            texts = [repaired(Document.of(prompt.text), offer, True) for offer in offers]
-            for text in dict.fromkeys(texts[:2] + self._some(texts[2:], 1)):
-                yield pair._replace(edited=pair.text.removesuffix(prompt.text) + text)
+        answers = editor.rewrites(prompts, beams)
+        for pair, prompt, offers in zip(pairs, prompts, answers, strict=True):
+            yield pair, prompt, [repaired(Document.of(prompt.text), each, True) for each in offers]
 
     def rewording(self, editor: TrainedEditor, name: str, count: int) -> Iterator[Pair]:
         texts = [pair.text for pair in self.draw(name, count)]

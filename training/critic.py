@@ -66,8 +66,11 @@ def from_pairs(chance: random.Random) -> list[Marked]:
     return [Marked(pair, "yy" if pair.source == pair.target else "yny") for pair in pairs]
 
 
-def adapted() -> Any:
+def adapted(earlier: Path | None) -> Any:
     kind = transformers.AutoModelForSequenceClassification
+    if earlier:
+        base = kind.from_pretrained(BASE, **HEAD)
+        return peft.PeftModel.from_pretrained(base, earlier, is_trainable=True).to(default_device())
     nli = kind.from_pretrained(BASE)
     head = dict(zip(nli.config.id2label.values(), nli.classifier.weight.detach(), strict=True))
     model = kind.from_pretrained(BASE, **HEAD)
@@ -130,6 +133,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets; see docs/benchmarks.md")
     parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument(
+        "--round",
+        type=int,
+        choices=(1, 2),
+        help="only this one; the second goes on from the adapter in --output",
+    )
     args = parser.parse_args()
     torch.manual_seed(0)
     chance, tokenizer = random.Random(0), transformers.AutoTokenizer.from_pretrained(BASE)
@@ -138,15 +147,26 @@ def main() -> None:
         shown, wanted = zip(*prompts(marked, chance), strict=True)
         return list(zip(encoded(tokenizer, shown), wanted, strict=True))
 
-    marked, model = read_marks(args.data), adapted()
-    held_out = [each for each in marked if digest(each.pair.text).startswith("0")]  # a 16th
-    learnt, steps = sorted(set(marked) - set(held_out)), []
-    for _ in range(2):
-        epoch = examples(learnt + from_pairs(chance))
-        steps += batches(epoch, 16, lambda example: len(example[0]), chance)
-    train(model, steps, lambda batch: loss_of(model, batch), 5e-4, args.output)
-    calibrate(model, examples([each for each in held_out if each.marks != CORRECTED]))
-    save_adapter(model, args.output)
+    def run_round(epochs: list[list[Marked]], rate: float, unseen: set[Marked]) -> None:
+        steps = [b for own in epochs for b in batches(examples(own), 16, _length, chance)]
+        train(model, steps, lambda batch: loss_of(model, batch), rate, args.output)
+        calibrate(model, examples(sorted(each for each in unseen if each.marks != CORRECTED)))
+        save_adapter(model, args.output)
+
+    marked = set(read_marks(args.data))
+    held_out = {each for each in marked if digest(each.pair.text).startswith("0")}  # a 16th
+    finalists = {each for each in marked if each.pair.file == "finalists"}
+    first = sorted(marked - finalists - held_out)
+    model = adapted(args.output if args.round == 2 else None)
+    if args.round != 2:
+        run_round([first + from_pairs(chance) for _ in range(2)], 5e-4, held_out - finalists)
+    if args.round != 1:
+        # With some of the first round's marks, so that none of its lessons is forgotten.
+        run_round([sorted(finalists - held_out) + chance.sample(first, 2500)], 3e-4, held_out)
+
+
+def _length(example: Example) -> int:
+    return len(example[0])
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import textattack_relitc as relitc
+from textattack_relitc.core.models.critic import Critic
 from textattack_relitc.core.models.shipped import ADAPTERS
 from textattack_relitc.core.models.trained_editor import TrainedEditor
 from training.candidates import Candidates
@@ -23,6 +24,7 @@ from training.pairs import Pair
 # For each kind of sheet, the texts that it takes from each file or corpus.
 KINDS = {
     "editor": {"local": 600, "goods_and_news": 300, "classes": 300, "imdb": 450, "cebab": 150},
+    "finalists": {"local": 400, "cebab": 200, "goods_and_news": 150, "classes": 130, "imdb": 200},
     "rewording": {"goemotions": 220, "imdb": 40, "local": 20},
     "infilling": {"local": 200, "goods_and_news": 80, "imdb": 60, "cebab": 120},
     "borrowing": {"classes": 260},
@@ -35,6 +37,8 @@ def candidates(args: argparse.Namespace) -> Iterator[Pair]:
     source, kind = Candidates(args.data, args.kind), args.kind
     if kind in ("editor", "rewording"):
         shared = [TrainedEditor(args.editor)]
+    elif kind == "finalists":
+        shared = [TrainedEditor(args.editor), Critic()]
     elif kind == "synonyms":
         shared = [relitc.WordSwapSynonym("masked-lm")]
     elif kind == "word_edits":

@@ -1,7 +1,6 @@
 """RELITC as a TextAttack search method."""
 
 import copy
-import dataclasses
 import functools
 import math
 from collections import Counter
@@ -172,7 +171,8 @@ class RelitcSearch(SearchMethod):
         self.critic = None if smallest else Critic()
         self.critic_name = self.critic.name if self.critic else None
         if not smallest and (self.by_names or self.keep_meaning):
-            self.proposers.insert(0, EditorProposer(TrainedEditor(), examples))
+            word_scores = self.infilling.proposer.word_scores
+            self.proposers.insert(0, EditorProposer(TrainedEditor(), examples, word_scores))
         if not (smallest or self.keep_meaning):
             self.proposers += [BorrowingProposer(examples)] if examples else []
             if self.by_names and (label_model or hypothesis):
@@ -196,15 +196,8 @@ class RelitcSearch(SearchMethod):
             fallback = proposers = [*proposers, infilling]
         if self.critic is None:
             return Parts(proposers, fallback, None, self.settings)
-        # To change a topic takes more words than to change a sentiment, so each counts for less.
-        kept = self.infilling.examples.subject_kept(task.source, task.target)
-        return Parts(
-            proposers,
-            fallback,
-            Panel(self.critic if task.english else None, self.readers, self.by_names),
-            dataclasses.replace(self.settings, size_penalty=kept * self.settings.size_penalty),
-            self._floor,
-        )
+        panel = Panel(self.critic if task.english else None, self.readers, self.by_names)
+        return Parts(proposers, fallback, panel, self.settings, self._floor)
 
     @property
     def _floor(self) -> float:

@@ -1,9 +1,10 @@
 """The adapters that ship with the package, and their 8-bit builds in the cache."""
 
+import contextlib
 import hashlib
 import json
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -40,17 +41,14 @@ class Adapter:
         """The base model with the adapter added into its weights, and its tokenizer."""
         import peft
 
-        verbosity = transformers.logging.get_verbosity()
-        transformers.logging.set_verbosity_error()  # of a head that the adapter then replaces
         try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self.base)
-            base = kind.from_pretrained(self.base, **options)
+            with quietly():  # of a head that the adapter then replaces
+                tokenizer = transformers.AutoTokenizer.from_pretrained(self.base)
+                base = kind.from_pretrained(self.base, **options)
         except OSError as error:
             raise InputError(
                 f"Cannot load {self.base}, the {self.folder.name}'s base: {first_line(error)}"
             ) from error
-        finally:
-            transformers.logging.set_verbosity(verbosity)
         adapted = peft.PeftModel.from_pretrained(base, self.folder, torch_device="cpu")
         return adapted.merge_and_unload().eval().requires_grad_(False), tokenizer
 
@@ -67,6 +65,16 @@ class Adapter:
                         write(staged)
                         staged.replace(folder)
         return folder
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)
 
 
 def builds_folder() -> Path:

@@ -13,7 +13,7 @@ from textattack_relitc.core.backends.kernels import has_bfloat16
 from textattack_relitc.core.backends.scheduler import shared
 from textattack_relitc.core.models.on_demand import OnDemand
 from textattack_relitc.core.models.prompts import EditPrompt
-from textattack_relitc.core.models.shipped import ADAPTERS, Adapter, runs_in_8_bits
+from textattack_relitc.core.models.shipped import ADAPTERS, Adapter, quietly, runs_in_8_bits
 from textattack_relitc.core.text.plain import PlainText
 
 MOST_TOKENS = 96  # of a passage; the editor has seen no longer one
@@ -95,7 +95,8 @@ class TrainedEditor(OnDemand[_Running]):
             def load_model(self, *_: Any, **__: Any) -> Any:
                 return model
 
-        Merged(self.adapter.base).convert(str(folder / "model"), quantization="int8")
+        with quietly():  # the converter reads a setting under its old name
+            Merged(self.adapter.base).convert(str(folder / "model"), quantization="int8")
         tokenizer.save_pretrained(folder / "tokenizer")
 
 

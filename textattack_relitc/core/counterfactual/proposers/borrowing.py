@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.distance import Indel, LCSseq, Levenshtein
 
 from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
 from textattack_relitc.core.counterfactual.proposers.examples import Examples
@@ -16,7 +16,8 @@ from textattack_relitc.core.text.rewriting import lowered_words, phrase, spliced
 from textattack_relitc.core.text.sentences import clauses
 
 _NEIGHBOURS = 40  # examples that are aligned with the passage
-_WHOLES, _PARTS = 4, 5  # whole examples, and phrases, that one round offers
+_OFFERS = 12  # in one round
+_LEAST_KEPT = 0.4  # of the passage's words, or the loan is a copy and no edit
 _MOST_RUNS = 4  # of an alignment, whose subsets are tried
 _LONGEST_ENDING = 6
 # What ranks a loan before any model has seen it.
@@ -28,7 +29,6 @@ class _Loan(NamedTuple):
 
     example: int
     runs: tuple[tuple[range, range], ...]
-    is_whole: bool = False
 
 
 class BorrowingProposer(Proposer):
@@ -56,15 +56,13 @@ class BorrowingProposer(Proposer):
             ),
         ]
         by_result = {_applied(words, loan, lenders[loan.example]): loan for loan in loans}
-        ranked = sorted(by_result, key=lambda result: self._cost(request, words, result))
-        wholes = [result for result in ranked if by_result[result].is_whole]
-        parts = [result for result in ranked if not by_result[result].is_whole]
-        done = request.effort - 1
-        for result in wholes[_WHOLES * done :][:_WHOLES] + parts[_PARTS * done :][:_PARTS]:
-            example, runs, is_whole = by_result[result]
-            lender = documents[example]
-            new = [(old, phrase(lender, lent)) for old, lent in runs]
-            yield lender.text if is_whole else spliced(request._document, new)
+        least = _LEAST_KEPT * len(words)
+        edits = (result for result in by_result if LCSseq.similarity(words, result) >= least)
+        ranked = sorted(edits, key=lambda result: self._cost(request, words, result))
+        for result in ranked[_OFFERS * (request.effort - 1) :][:_OFFERS]:
+            example, runs = by_result[result]
+            new = [(old, phrase(documents[example], lent)) for old, lent in runs]
+            yield spliced(request._document, new)
 
     def _cost(self, request: EditRequest, words: list[str], result: tuple[str, ...]) -> float:
         odds = self._examples.log_odds(result, request.target, request.source)
@@ -106,7 +104,7 @@ def _aligned(words: list[str], example: int, lender: list[str]) -> Iterator[_Loa
     for count in range(1, len(runs)):
         some = itertools.combinations(runs[:_MOST_RUNS], count)
         yield from (_Loan(example, each) for each in some)
-    yield _Loan(example, tuple(runs), is_whole=True)
+    yield _Loan(example, tuple(runs))
 
 
 def _endings(

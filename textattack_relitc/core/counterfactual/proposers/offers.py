@@ -1,10 +1,23 @@
-"""Offers that come in stages, so that a search pays only for those that it needs."""
+"""Offers that come in stages or with a likelihood, so that a search reads only what it needs."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
 from textattack_relitc.core.errors import InputError
+
+
+class Offer(str):
+    """A rewrite, with its log-probability less that of its proposer's likeliest."""
+
+    log_likelihood = 0.0
+
+    @classmethod
+    def each(cls, log_probabilities: Mapping[str, float]) -> Iterator["Offer"]:
+        for text, own in log_probabilities.items():
+            offer = cls(text)
+            offer.log_likelihood = own - max(log_probabilities.values())
+            yield offer
 
 
 class StagedProposer(Proposer):

@@ -124,7 +124,8 @@ class Revision:
         original, restored = self.request._document, None
         while self.best is not restored and (restored := self.best):
             edits = diff(original, Document.of(restored.text))
-            [tried] = self._tried([original.apply(set(edits) - {edit}).text for edit in edits])
+            texts = [original.apply(set(edits) - {edit}).text for edit in edits]
+            [tried] = self._tried(texts, prior=restored.prior)
             self._choose(rewrite for rewrite in tried if rewrite.verdict.reached)
 
     def _choose(self, rewrites: Iterable[Rewrite]) -> None:
@@ -141,28 +142,29 @@ class Revision:
     def _could_win(self, score: float) -> bool:
         return self.best is None or score > self.best.score
 
-    def _tried(self, *offers: list[str]) -> list[list[Rewrite]]:
+    def _tried(self, *offers: list[str], prior: float = 0.0) -> list[list[Rewrite]]:
         """Of each lot of offers, those that are new, allowed and could win, with their verdicts."""
         articles = self.request.english and bool(self.parts.panel)  # one would cost a word
-        new: dict[str, int] = {}
+        new: dict[str, tuple[int, float]] = {}
         for lot, own in enumerate(offers):
             for offer in own:
                 text = repaired(self.request._document, offer.strip(), articles)
+                bias = prior + self.settings.likelihood_weight * getattr(offer, "log_likelihood", 0)
                 is_new = text not in self.rewrites and Document.of(text).words
-                if is_new and self._could_win(-self.token_penalty * self.size_of(text)):
-                    new.setdefault(text, lot)
+                if is_new and self._could_win(bias - self.token_penalty * self.size_of(text)):
+                    new.setdefault(text, (lot, bias))
         tried: list[list[Rewrite]] = [[] for _ in offers]
-        for (text, lot), verdict in zip(new.items(), self.judge(list(new)), strict=True):
-            self.rewrites[text] = rewrite = verdict and self._rewrite(text, verdict)
+        for (text, (lot, bias)), verdict in zip(new.items(), self.judge(list(new)), strict=True):
+            self.rewrites[text] = rewrite = verdict and self._rewrite(text, verdict, bias)
             tried[lot] += [rewrite] if rewrite else []
         return tried
 
-    def _rewrite(self, text: str, verdict: Verdict) -> Rewrite:
+    def _rewrite(self, text: str, verdict: Verdict, prior: float) -> Rewrite:
         size = self.size_of(text)
         short = max(0.0, self.settings.clear_probability - expit(verdict.margin))
         needs_clarity = self.parts.panel and not self.request.keep_meaning
         unclear = self.settings.unclear_penalty * short if needs_clarity else 0.0
-        return Rewrite(text, verdict, size, -self.token_penalty * size - unclear)
+        return Rewrite(text, verdict, size, prior - self.token_penalty * size - unclear, prior)
 
     def size_of(self, text: str) -> int:
         return tokens_changed(self.request.text, text)

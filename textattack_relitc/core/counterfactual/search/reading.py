@@ -20,6 +20,7 @@ class Rewrite:
     verdict: Verdict
     size: int  # tokens changed
     score: float  # its penalties at first; reading adds the logarithm of each share
+    prior: float = 0.0  # the part of the score that comes from its proposer's likelihood
     estimate: float = 1.0  # that it convinces or, if it is to keep the meaning, that it does
     review: Review | None = None
     is_read: bool = False

@@ -9,11 +9,13 @@ from textattack_relitc.core.errors import check_count, check_range
 class SearchSettings:
     """How the default search trades size, quality and time.
 
-    A candidate's score is the logarithm of its readers' scores, less the two penalties below.
+    A candidate's score is the logarithm of its readers' scores, less the penalties below.
 
     Attributes:
         size_penalty: For each token changed, divided by the square root of the text's words.
             More gives smaller edits, and fewer that convince.
+        likelihood_weight: For each unit of log-probability by which the editor finds an offer less
+            likely than its first.
         clear_probability: The probability of the target label that counts as reaching it clearly.
         unclear_penalty: For each unit of probability by which a candidate falls short of that.
         good_enough: The estimate of `convincing` at which the search for a passage stops.
@@ -28,7 +30,8 @@ class SearchSettings:
         hole_below: A flip whose estimate of `convincing` is lower is marked as a hole.
     """
 
-    size_penalty: float = 0.25
+    size_penalty: float = 0.6
+    likelihood_weight: float = 0.05
     clear_probability: float = 0.75
     unclear_penalty: float = 4.0
     good_enough: float = 0.7
@@ -52,6 +55,6 @@ class SearchSettings:
             check_count(name, getattr(self, name))
         for name in ("clear_probability", "good_enough", "deletion_score", "hole_below"):
             check_range(name, getattr(self, name), 0, 1)
-        for name in ("size_penalty", "unclear_penalty"):
+        for name in ("size_penalty", "likelihood_weight", "unclear_penalty"):
             check_range(name, getattr(self, name), 0, 100)
         check_range("source_log_odds", self.source_log_odds, -100, 100)
