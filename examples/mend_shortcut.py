@@ -44,7 +44,7 @@ def main() -> None:
     findings = shortcuts(trained(train), texts.text)
     print(findings.to_pandas()[["term", "label", "effect", "low", "high"]])
 
-    rows = pd.DataFrame(findings.training_rows("Tuesday", rows=40))
+    rows = pd.DataFrame(findings.training_rows("Tuesday"))
     after = replay(trained(pd.concat([train, rows])), findings)
     assert isinstance(after, Findings)  # a replay of records gives records
     print(after.to_pandas(cleared=True).query("term == 'Tuesday'")[["effect", "outcome"]])

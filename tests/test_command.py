@@ -22,8 +22,7 @@ def output(tmp_path):
 
 @pytest.fixture
 def explain(data, model, editor, output):
-    options = ["--editor", editor, "--option", "label_model=none"]  # also in another process
-    return ["explain", data, "--model", model, *options, "--output", output]
+    return ["explain", data, "--model", model, "--editor", editor, "--output", output]
 
 
 def test_records_diffs_and_summary(command, explain, output, model):
@@ -75,6 +74,7 @@ def test_resuming_refuses_other_data_or_settings(command, explain, output, data)
 @pytest.mark.slow
 def test_a_stopped_run_resumes_to_the_same_results(command, explain, output, data, stop):
     data.write_text("\n".join(tiny.TEXTS[:60]))
+    explain += ["--min-confidence", "0"]  # another process has no stand-in for the critic
     arguments = [sys.executable, "-m", "textattack_relitc", *explain, "--quiet"]
     with subprocess.Popen(arguments, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL)) as run:
         while run.poll() is None and not (output.exists() and output.stat().st_size):

@@ -38,7 +38,7 @@ def test_every_model_follows_textattacks_device(wrapper, editor, small_audit, mo
     monkeypatch.setattr(textattack.shared.utils, "device", torch.device("meta"))
     counterfactual.cuda_()
     audit.cuda_()
-    models = [wrapper.model, counterfactual.transformation.editor, audit.constraints[-1].encoder]
+    models = [wrapper.model, counterfactual.transformation.editor, audit.constraints[-2].encoder]
     models.append(audit.transformation.transformations[1].lm)
     assert [each.device.type for each in models] == ["meta"] * 4
 

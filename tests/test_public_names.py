@@ -12,7 +12,7 @@ import pytest
 import tiny
 
 import textattack_relitc as relitc
-from textattack_relitc.attack_recipes import relitc as recipes
+from textattack_relitc.core.models import infiller
 
 ROOT = Path(__file__).parent.parent
 
@@ -70,7 +70,8 @@ def test_the_citation_has_the_version():
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_runs(name, model, editor, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(recipes, "EDITOR_BASE", str(editor))
+    load = infiller.load_editor
+    monkeypatch.setattr(infiller, "load_editor", lambda *given: load(*given[:2], str(editor)))
     texts = tiny.TEXTS[:12]
     names = {each: getattr(relitc, each) for each in relitc.__all__}
     names |= {"model": model, "texts": texts}

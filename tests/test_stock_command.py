@@ -213,7 +213,7 @@ def test_stock_recipes_do_not_change_and_the_hook_has_a_switch(attack, wrapper, 
     off = python(*arguments, "deepwordbug", **without)
     assert "Accuracy under attack" in on.stdout and on.stdout == off.stdout
     assert "invalid choice" in python(*arguments, "relitc", **without).stderr
-    recipe = ["--recipe", f"relitc^editor={editor!r}"]
+    recipe = ["--recipe", f"relitc^editor={editor!r},min_confidence=0"]
     fallback = python("-m", "textattack_relitc", *attack, *recipe, TEXTATTACK_RELITC_HOOK="0")
     assert figure(fallback.stdout, "Flip rate") == 1 and "[ERROR]" not in fallback.stdout
 

@@ -49,7 +49,9 @@ def test_a_killed_worker_costs_no_row_and_workers_need_no_disk(address, model, e
             os.kill(os.getpid(), signal.SIGKILL)
         return [end - start for start, end in spans]
 
-    attack = build_attack("relitc", model, [], None, {"editor": copy, "explainer": explainer})
+    # The smallest flip needs no critic, whose stand-in a worker could not import.
+    options = {"editor": copy, "explainer": explainer, "min_confidence": 0}
+    attack = build_attack("relitc", model, [], None, options)
     shutil.rmtree(copy)
     alone = list(run_attack(attack, rows_of(texts), workers.Workers()))
     with workers.Workers(2, address, "cpu") as pool:
