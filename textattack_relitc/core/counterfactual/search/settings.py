@@ -30,8 +30,8 @@ class SearchSettings:
         hole_below: A flip whose estimate of `convincing` is lower is marked as a hole.
     """
 
-    size_penalty: float = 0.6
-    likelihood_weight: float = 0.05
+    size_penalty: float = 0.5
+    likelihood_weight: float = 0.1
     clear_probability: float = 0.75
     unclear_penalty: float = 4.0
     good_enough: float = 0.7
