@@ -135,6 +135,14 @@ def test_a_message_that_cannot_be_kept_fails_and_says_so(knows):
     assert record.status == "failed" and "keep the meaning" in record.reason
 
 
+@pytest.mark.parametrize("word, other", [("never", "always"), ("two", "some")])
+def test_a_kept_meaning_keeps_negations_and_numbers(knows, word, other):
+    knows({word: other})
+    text = f"after the long day at the market we {word} saw the old cook and the waiter"
+    record = explain(text, lambda ts: [[6.0 * (word in t), 2.0] for t in ts], keep_meaning=True)
+    assert record.status == "failed"
+
+
 @pytest.mark.parametrize("least, status", [(None, "failed"), (0, "succeeded")])
 def test_the_critic_confirms_an_audits_success(editor, least, status):
     def moves_without_the_adjective(text, spans, label):
@@ -151,3 +159,10 @@ def test_the_critic_confirms_an_audits_success(editor, least, status):
         min_same_meaning=least,
     )
     assert record.status == status
+
+
+@pytest.mark.parametrize("likelier", ["good", "great"])
+def test_of_equal_edits_the_editors_likelier_one_wins(knows, likelier):
+    offers = {f"the food was {word}": -5.0 * (word != likelier) for word in ("good", "great")}
+    knows().rewrites = lambda prompts, beams: [dict(offers) for _ in prompts]
+    assert explain("the food was awful").edited == f"the food was {likelier}"

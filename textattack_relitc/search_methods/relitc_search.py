@@ -42,7 +42,7 @@ from textattack_relitc.core.errors import (
 from textattack_relitc.core.lexicon.obscenity import is_offensive
 from textattack_relitc.core.models import zero_shot
 from textattack_relitc.core.models.classifier import Classifier
-from textattack_relitc.core.models.critic import Critic
+from textattack_relitc.core.models.critic import SAME_MEANING, Critic
 from textattack_relitc.core.models.trained_editor import TrainedEditor
 from textattack_relitc.core.text.changes import edits_for
 from textattack_relitc.core.text.document import Document
@@ -202,7 +202,7 @@ class RelitcSearch(SearchMethod):
     @property
     def _floor(self) -> float:
         if self.min_convincing is None and self.keep_meaning:
-            return self.settings.hole_below
+            return SAME_MEANING
         return self.min_convincing or 0.0
 
     @property

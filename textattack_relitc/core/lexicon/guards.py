@@ -4,6 +4,7 @@ import lemminflect
 import regex
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from textattack_relitc.core.text.document import WORD
 from textattack_relitc.core.text.language import NEGATION, in_dictionary
 
 _NUMBER_WORDS = (
@@ -33,6 +34,12 @@ def is_english_word(word: str) -> bool:
 def is_untouchable(word: str) -> bool:
     """Whether a word is a negation or a number."""
     return any(each.fullmatch(word.lower()) for each in (NEGATION, _OTHER_NEGATION, _NUMBER))
+
+
+def negations_and_numbers(text: str) -> list[str]:
+    """What any rewording of a text has too. One negation is as good as another."""
+    found = filter(is_untouchable, WORD.findall(text.lower()))
+    return sorted(word if _NUMBER.fullmatch(word) else "not" for word in found)
 
 
 def _lemmas(word: str, *parts: str) -> set[str]:

@@ -39,7 +39,7 @@ class SearchSettings:
     candidates_read: int = 7
     passage_words: int = 32
     min_passage_words: int = 4
-    source_log_odds: float = 0.0
+    source_log_odds: float = 1.0
     deletion_score: float = 0.6
     max_steps: int = 16
     hole_below: float = 0.5

@@ -1,5 +1,6 @@
 """One text to be flipped: what the search knows of it, and which edits it may make."""
 
+import operator
 from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from textattack_relitc.core.counterfactual.interfaces import EditRequest
 from textattack_relitc.core.counterfactual.oracle import Edits
 from textattack_relitc.core.counterfactual.paper.masking import count_for
 from textattack_relitc.core.counterfactual.search.passages import Passage
+from textattack_relitc.core.lexicon.guards import negations_and_numbers
 from textattack_relitc.core.lexicon.obscenity import obscenities
 from textattack_relitc.core.text.alignment import touched_words
 from textattack_relitc.core.text.document import Document, Edit, overlapping
@@ -76,7 +78,13 @@ class Task:
             and len(touched) <= most
             and all(map(self._is_in_order, edits))
             and (self.allow_obscene or self._is_decent(edits))
+            and (not self.keep_meaning or self._keeps_the_facts(edits))
         )
+
+    def _keeps_the_facts(self, edits: Edits) -> bool:
+        """The critic can miss "everybody" for "nobody" in a long sentence."""
+        texts = self.document.text, self.document.apply(edits).text
+        return operator.eq(*map(negations_and_numbers, texts))
 
     def _is_decent(self, edits: Edits) -> bool:
         return obscenities(self.document.apply(edits).text) <= self._obscenities

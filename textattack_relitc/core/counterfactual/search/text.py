@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome, Verdict
 from textattack_relitc.core.counterfactual.search.passage import Parts, Revision
@@ -84,7 +84,7 @@ class _Draft:
         return {passage: own for passage, own in ranked if own >= self.settings.source_log_odds}
 
     def turn(self, passage: Passage) -> None:
-        """Give a passage the target label on its own, or else leave it out."""
+        """Give a passage the target label on its own, or leave it out, unless both are worse."""
         revision = self._revision(passage, self._in_isolation)
         options = [revision.run(passage.text, falls_back=False)]
         others = [self.rewrites.get(other) for other in self.passages if other != passage]
@@ -93,7 +93,8 @@ class _Draft:
             size, share = revision.size_of(""), self.settings.deletion_score
             score = math.log(share or 1e-300) - revision.token_penalty * size
             options.append(Rewrite("", Verdict(True, 0.0), size, score))
-        if best := max(filter(None, options), key=lambda option: option.score, default=None):
+        best = max(filter(None, options), key=lambda option: option.score, default=None)
+        if best and (not best.text or best.estimate > expit(-self.speaking[passage])):
             self.rewrites[passage] = best
 
     def ask(self) -> None:
