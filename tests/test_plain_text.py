@@ -35,6 +35,7 @@ def test_the_editor_sees_only_what_it_can_read(text, shown):
         ("The  tea was\tbad", "The tea was good", "The  tea was\tgood"),
         ("bad,really bad", "Good,really good", "Good,really good"),
         ("Not good, at all", "Good", "good"),
+        ("dr. lee is kind .", "Dr. Lee is rude.", "dr. lee is rude ."),
     ],
 )
 def test_only_what_the_answer_changes_is_replaced(text, answer, rewritten):

@@ -140,4 +140,12 @@ def test_borrowing_edits_a_text_and_does_not_copy_an_example():
     request = request_for("Can I close the account?", "close", "account")
     offers = list(BorrowingProposer(examples).propose(request))
     assert "Can I get a refund?" in offers and "Refund please?" not in offers
-    assert all(offer.startswith("Can I") for offer in offers)
+    assert "Refund please!" not in offers
+
+
+def test_less_of_the_subject_is_kept_between_topics_than_between_sentiments():
+    moods = {"good": ["Hot soup.", "Hot tea.", "Soup and tea."], "bad": ["Cold soup and tea."]}
+    topics = {"soup": ["Hot soup.", "Hot soup again."], "bus": ["A late bus.", "The bus again."]}
+    assert Examples(moods).subject_kept("good", "bad") == 1
+    assert Examples(topics).subject_kept("soup", "bus") == 0.3
+    assert Examples({}).subject_kept("soup", "bus") == 1

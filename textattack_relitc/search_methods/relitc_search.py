@@ -1,6 +1,7 @@
 """RELITC as a TextAttack search method."""
 
 import copy
+import dataclasses
 import functools
 import math
 from collections import Counter
@@ -197,7 +198,12 @@ class RelitcSearch(SearchMethod):
         if self.critic is None:
             return Parts(proposers, fallback, None, self.settings)
         panel = Panel(self.critic if task.english else None, self.readers, self.by_names)
-        return Parts(proposers, fallback, panel, self.settings, self._floor)
+        # To change a topic takes more words than to change a sentiment, so each counts for less.
+        kept = self.infilling.examples.subject_kept(task.source, task.target)
+        settings = dataclasses.replace(
+            self.settings, size_penalty=kept * self.settings.size_penalty
+        )
+        return Parts(proposers, fallback, panel, settings, self._floor)
 
     @property
     def _floor(self) -> float:

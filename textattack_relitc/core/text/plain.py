@@ -56,9 +56,9 @@ class PlainText:
                 hidden.append(Edit(token.start, token.end, " "))
         self._hidden = hidden
         self.shown = as_written(_plain(Document.of(text).apply(hidden).text))
-        self._is_tokenised = bool(_SPACED_MARK.search(text) or _SPLIT_CLITIC.search(text)) and not (
-            _JOINED_MARK.search(text) or _JOINED_CLITIC.search(text)
-        )
+        spaced = len(_SPACED_MARK.findall(text) + _SPLIT_CLITIC.findall(text))
+        joined = len(_JOINED_MARK.findall(text) + _JOINED_CLITIC.findall(text))
+        self._is_tokenised = spaced >= max(1, joined)  # a corpus leaves "dr." in one piece
 
     def rewritten(self, answer: str) -> str:
         """The original with only those words and marks replaced that `answer` changes."""

@@ -17,7 +17,7 @@ from textattack_relitc.core.text.sentences import clauses
 
 _NEIGHBOURS = 40  # examples that are aligned with the passage
 _OFFERS = 12  # in one round
-_LEAST_KEPT = 0.4  # of the passage's words, or the loan is a copy and no edit
+_LEAST_KEPT = 0.2  # of the passage's words, or the loan is a copy and no edit
 _MOST_RUNS = 4  # of an alignment, whose subsets are tried
 _LONGEST_ENDING = 6
 # What ranks a loan before any model has seen it.

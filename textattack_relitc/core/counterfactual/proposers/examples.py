@@ -13,6 +13,7 @@ from textattack_relitc.core.environment import digest, log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.text.document import Document
+from textattack_relitc.core.text.language import FUNCTION_WORDS
 from textattack_relitc.core.text.rewriting import lowered_words
 from textattack_relitc.core.text.sentences import as_written, sentences
 
@@ -25,6 +26,8 @@ _PRIVATE = regex.compile(
     regex.IGNORECASE,
 )
 _NAME = regex.compile(r"(?<=\S\s+)\p{Lu}\p{Ll}")
+
+_TOPICS_BELOW, _LEAST_KEPT = 0.6, 0.3
 
 Trigram = tuple[str, str, str]
 
@@ -95,6 +98,19 @@ class Examples:
     def log_odds(self, words: Iterable[str], label: str, against: str) -> float:
         """By naive Bayes."""
         return sum(math.log(self._rate(word, label) / self._rate(word, against)) for word in words)
+
+    def subject_kept(self, source: str, target: str) -> float:
+        """How much of a text's subject can stay: 1, or less if the two classes are topics.
+
+        That is how often the target's examples have a word of the source's, beside how often
+        another of the source's own has it. Reviews of either sentiment speak of the same things.
+        """
+        counts = self._counts.get(source, Counter())
+        words = {word: count for word, count in counts.items() if word not in FUNCTION_WORDS}
+        if target not in self._counts or not (own := sum(n for n in words.values() if n > 1)):
+            return 1.0
+        shared = sum(count for word, count in words.items() if word in self._counts[target]) / own
+        return max(shared, _LEAST_KEPT) if shared < _TOPICS_BELOW else 1.0
 
     def _rate(self, word: str, label: str) -> float:
         smoothing = len(self._totals) / sum(self._totals.values())
