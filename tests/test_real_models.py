@@ -79,6 +79,11 @@ def test_a_long_text_keeps_its_markup_and_its_neutral_sentences(attack):
     assert not {"wooden", "dull", "hated"} & set(checks.WORD.findall(record.edited))
 
 
+def test_a_text_with_one_telling_word_has_a_second_counterfactual():
+    [record] = relitc.explain(MODEL, "The new app is a mess", num_counterfactuals=2)
+    assert ["mess" in each["edited"] for each in record["counterfactuals"]] == [False, True]
+
+
 def test_sparing_distant_positions_changes_no_logit():
     model, tokenizer = Critic().adapter.merged(AutoModelForSequenceClassification, **HEAD)
     inputs = tokenizer(["The soup was good"], ["This is positive."], return_tensors="pt")
@@ -125,7 +130,6 @@ def test_recipe_files(stock, dataset_file, recipe):
 
 def test_the_example_of_a_proposer_and_a_reader(capsys):
     runpy.run_path(ROOT / "examples" / "extend_search.py")
-    # A later round may improve on the glossary's "was on time".
     assert re.match(r"The delivery (was|arrived) on time\.", capsys.readouterr().out)
 
 

@@ -30,9 +30,6 @@ FUNCTION_WORDS = (
 )
 NEGATION = regex.compile(r"not?|never|nothing|none|nobody|hardly|barely|without|cannot|\w*n['’]t")
 # English puts "not" before these words, and never straight after them.
-_NEVER_BEFORE_NOT = _words(
-    "very too highly extremely incredibly super quite pretty the a an my our your their its"
-)
 # Common in other languages that are written in Latin letters, and rare in English.
 _FOREIGN = _words(
     "le la les est et un une des du très je pas der die das ist und ein eine nicht sehr ich el los "
@@ -81,12 +78,6 @@ def is_english(document: Document) -> bool:
     if foreign and foreign >= sum(word in FUNCTION_WORDS for word in words):
         return False
     return 2 * sum(map(in_dictionary, words)) >= max(1, len(words))
-
-
-def misplaced_negations(text: str) -> int:
-    """How often "not" follows a word of degree or an article, as in "very not good"."""
-    before = regex.findall(r"(\w+)\s+not\b(?![- ](?:so|too)\b)", text.lower())
-    return sum(word in _NEVER_BEFORE_NOT for word in before)
 
 
 def article_for(word: str) -> str:

@@ -90,6 +90,10 @@ class InfillingProposer(StagedProposer):
                 for words, misfit in own
             ]
             yield [text for _, text in sorted(fills)]
+        if plans and request.english and request.effort > 3:
+            # Steering never picks "not", which speaks for no label when it stands alone.
+            gaps = range(max(0, request.ranked[0] - 2), request.ranked[0] + 1)
+            yield [spliced(request._document, [(range(gap, gap), "not")]) for gap in gaps]
 
     def fill(
         self,
