@@ -21,7 +21,7 @@ class AboutTime(Reader):
     estimates_convincing = False
 
     def read(self, request: EditRequest, candidates: Sequence[Candidate]) -> list[float]:
-        return [1.0 if "time" in candidate.text else 0.1 for candidate in candidates]
+        return [1.0 if "on time" in candidate.text else 0.1 for candidate in candidates]
 
 
 [record] = explain(MODEL, "The delivery was late.", proposers=[Glossary()], readers=[AboutTime()])

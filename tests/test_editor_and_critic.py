@@ -143,8 +143,13 @@ def test_a_kept_meaning_keeps_negations_and_numbers(knows, word, other):
     assert record.status == "failed"
 
 
-@pytest.mark.parametrize("least, status", [(None, "failed"), (0, "succeeded")])
-def test_the_critic_confirms_an_audits_success(editor, least, status):
+@pytest.mark.parametrize(
+    "slip, least, status",
+    [("bat", None, "failed"), ("bat", 0, "succeeded"), ("baad", None, "succeeded")],
+)
+def test_the_critic_confirms_a_success_that_has_another_word(editor, tmp_path, slip, least, status):
+    (tmp_path / "slips.dat").write_text(f"$bad\n{slip}\n")
+
     def moves_without_the_adjective(text, spans, label):
         return [(1.0 if "bad" in text else -1.0) * (at + 1) for at in range(len(spans))]
 
@@ -153,7 +158,7 @@ def test_the_critic_confirms_an_audits_success(editor, least, status):
         "the food was really bad today",
         attack="misspelling",
         explainer=moves_without_the_adjective,
-        misspellings="qwerty",
+        misspellings=tmp_path / "slips.dat",
         similarity_model=editor,
         min_similarity=0.01,
         min_same_meaning=least,

@@ -13,13 +13,12 @@ from textattack.transformations import CompositeTransformation
 
 from textattack_relitc.attack_recipes.options import Options
 from textattack_relitc.constraints.max_words_edited import MaxWordsEdited
-from textattack_relitc.constraints.same_meaning import SameMeaning
+from textattack_relitc.constraints.same_meaning import SAME_MEANING, SameMeaning
 from textattack_relitc.constraints.sentence_similarity import SentenceSimilarity
 from textattack_relitc.core.attribution import ExplainerChoice
 from textattack_relitc.core.environment import DEFAULT_SEED
 from textattack_relitc.core.lexicon.context import load_masked_lm
 from textattack_relitc.core.lexicon.sense import ENTAILMENT_MODEL
-from textattack_relitc.core.models.critic import SAME_MEANING
 from textattack_relitc.core.models.editor import Editor
 from textattack_relitc.core.models.editor_store import DEFAULT_BASE
 from textattack_relitc.core.scoring.content import CONTENT_MODEL

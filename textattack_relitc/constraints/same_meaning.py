@@ -6,18 +6,22 @@ from textattack.constraints import Constraint
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.errors import check_range
-from textattack_relitc.core.models.critic import SAME_MEANING, Critic
+from textattack_relitc.core.lexicon.guards import is_same_word
+from textattack_relitc.core.models.critic import Critic
 from textattack_relitc.core.models.prompts import CriticPrompt
 from textattack_relitc.core.text.language import is_english
 from textattack_relitc.core.text.sentences import changed_sentences
 from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.texts import document_of, edits_between
 
+SAME_MEANING = 0.85  # high, because an audit seeks out the loosest edit that passes
+
 
 class SameMeaning(Constraint):
     """Puts a floor under the critic's estimate that a candidate means what the original does.
 
-    The critic reads each changed sentence. It knows only English, so other texts always pass.
+    The critic reads each changed sentence, without its slips and inflections: it doubts those more
+    than readers do. It knows only English, so other texts always pass.
 
     Args:
         threshold: The least estimate, from 0 to 1.
@@ -36,9 +40,14 @@ class SameMeaning(Constraint):
         """What a record says of the final text."""
         if not is_english(document := document_of(original)):
             return {}
-        changed = changed_sentences(document, edits_between(original, text))
+        edits = [
+            edit
+            for edit in edits_between(original, text)
+            if not is_same_word(document.text[edit.start : edit.end], edit.new)
+        ]
+        changed = changed_sentences(document, edits)
         reviews = self.critic.reviews([CriticPrompt(*each) for each in changed])
-        return {"same_meaning": math.prod(review.same_meaning for review in reviews)}
+        return {"same_meaning": math.prod((each.same_meaning for each in reviews), start=1.0)}
 
     def _check_constraint(
         self, transformed_text: AttackedText, reference_text: AttackedText

@@ -42,7 +42,7 @@ _OPTIONS = {
     "recognisable": _Option("transformation", "recognisable", ("True",)),
     "max_changed": _Option("constraints", "MaxWordsEdited(share", ("0.3",)),
     "min_similarity": _Option("constraints", "SentenceSimilarity(threshold", ("0.7",)),
-    "min_same_meaning": _Option("constraints", "SameMeaning(threshold", (None, "0.7")),
+    "min_same_meaning": _Option("constraints", "SameMeaning(threshold", (None, "0.85")),
     "protect": _Option("constraints", "words", (None, "[]")),
     "protect_patterns": _Option("constraints", "patterns", (None, "[]")),
     "fields": _Option("constraints", "fields", (None,)),

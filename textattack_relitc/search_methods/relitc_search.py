@@ -43,7 +43,7 @@ from textattack_relitc.core.errors import (
 from textattack_relitc.core.lexicon.obscenity import is_offensive
 from textattack_relitc.core.models import zero_shot
 from textattack_relitc.core.models.classifier import Classifier
-from textattack_relitc.core.models.critic import SAME_MEANING, Critic
+from textattack_relitc.core.models.critic import Critic
 from textattack_relitc.core.models.trained_editor import TrainedEditor
 from textattack_relitc.core.text.changes import edits_for
 from textattack_relitc.core.text.document import Document
@@ -57,6 +57,7 @@ from textattack_relitc.search_methods.goal_oracle import GoalOracle
 from textattack_relitc.transformations.conditional_infilling import ConditionalInfilling
 
 RANKING_STEPS = 3  # an odd number has a point in the middle of the path, where it is steepest
+_MEANING_KEPT = 0.7  # the least estimate of a result under `keep_meaning`
 _IF_SET = ("keep_meaning", "min_convincing", "allow_obscene", "critic_name")
 
 
@@ -208,7 +209,7 @@ class RelitcSearch(SearchMethod):
     @property
     def _floor(self) -> float:
         if self.min_convincing is None and self.keep_meaning:
-            return SAME_MEANING
+            return _MEANING_KEPT
         return self.min_convincing or 0.0
 
     @property

@@ -2,6 +2,7 @@
 
 import lemminflect
 import regex
+from rapidfuzz.distance import OSA
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from textattack_relitc.core.text.document import WORD
@@ -45,6 +46,15 @@ def negations_and_numbers(text: str) -> list[str]:
 def _lemmas(word: str, *parts: str) -> set[str]:
     found = lemminflect.getAllLemmas(word)
     return {lemma for part in parts or found for lemma in found.get(part, ())}
+
+
+def is_same_word(old: str, new: str) -> bool:
+    """Whether `new` is another form of `old`, or a slip for it that makes no other word."""
+    old, new = old.lower(), new.lower()
+    if not WORD.fullmatch(new) or not keeps_meaning(old, new):
+        return False
+    is_slip = not is_english_word(new) and OSA.distance(old, new) <= 2
+    return is_slip or bool(_lemmas(old) & _lemmas(new))
 
 
 def keeps_meaning(old: str, new: str) -> bool:

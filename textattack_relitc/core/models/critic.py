@@ -21,7 +21,6 @@ from textattack_relitc.core.models.prompts import CriticPrompt
 from textattack_relitc.core.models.shipped import ADAPTERS, Adapter, runs_in_8_bits
 
 MOST_TOKENS = 256
-SAME_MEANING = 0.7  # the estimate from which an edit counts as meaning the same
 
 
 class Review(NamedTuple):
