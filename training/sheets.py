@@ -12,6 +12,7 @@ import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import textattack_relitc as relitc
 from textattack_relitc.core.models.critic import Critic
@@ -35,6 +36,7 @@ KINDS = {
 
 def candidates(args: argparse.Namespace) -> Iterator[Pair]:
     source, kind = Candidates(args.data, args.kind), args.kind
+    shared: list[Any]
     if kind in ("editor", "rewording"):
         shared = [TrainedEditor(args.editor)]
     elif kind == "finalists":
