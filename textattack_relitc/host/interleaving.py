@@ -12,6 +12,7 @@ from textattack.transformations import Transformation
 
 from textattack_relitc.core.attribution import Shap
 from textattack_relitc.core.counterfactual.evidence import WordScores
+from textattack_relitc.core.counterfactual.proposers.editing import EditorProposer
 from textattack_relitc.core.counterfactual.proposers.infilling import InfillingProposer
 from textattack_relitc.core.models.classifier import Classifier
 
@@ -25,7 +26,7 @@ _PARTS = (
     Constraint,
     PreTransformationConstraint,
 )
-_PER_ROW = (*_PARTS, Classifier, WordScores, InfillingProposer)
+_PER_ROW = (*_PARTS, Classifier, WordScores, EditorProposer, InfillingProposer)
 _KNOWN_PACKAGES = ("textattack", "textattack_relitc")
 
 

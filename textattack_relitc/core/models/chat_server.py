@@ -94,8 +94,10 @@ class ServerChat:
             raise InputError(
                 'A server needs its client. In the project\'s folder: pip install ".[openai]"'
             ) from error
-        for library in ("httpx", "openai._base_client"):  # each logs the URL of every request
-            logging.getLogger(library).addFilter(redact_entry)
+        # The client and its transport, whose name varies by release, log the URL of each request.
+        for name in list(logging.root.manager.loggerDict):
+            if name.startswith(("openai", "httpx", "httpcore")):
+                logging.getLogger(name).addFilter(redact_entry)
         values: dict[str, Any] = {"temperature": 0, "stream": True}
         settings = {name: values.get(name, most_tokens) for name in self._settings}
         # A client for each call, since one cannot be pickled for a worker. It waits out a 429.

@@ -18,7 +18,7 @@ from textattack_relitc.core.errors import BudgetSpent
 from textattack_relitc.core.models.prompts import CriticPrompt
 from textattack_relitc.core.text.alignment import words_changed
 
-_SURE = 2.0  # a classifier's log-odds for a sentence of which a reader is as likely to agree as not
+_SURE = 1.0  # a classifier's log-odds for a sentence of which a reader is as likely to agree as not
 _QUERIED = 6  # of a sentence's rewrites, those that are put to the goal within the whole text
 
 Judge = Callable[[Passage, list[str]], list[Verdict | None]]
