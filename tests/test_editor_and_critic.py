@@ -164,6 +164,7 @@ def test_the_critic_confirms_a_success_that_has_another_word(editor, tmp_path, s
         min_same_meaning=least,
     )
     assert record.status == status
+    assert slip != "baad" or "same_meaning" not in record.metrics  # the critic was not asked
 
 
 @pytest.mark.parametrize("likelier", ["good", "great"])

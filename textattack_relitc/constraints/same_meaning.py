@@ -45,9 +45,11 @@ class SameMeaning(Constraint):
             for edit in edits_between(original, text)
             if not is_same_word(document.text[edit.start : edit.end], edit.new)
         ]
+        if not edits:
+            return {}
         changed = changed_sentences(document, edits)
         reviews = self.critic.reviews([CriticPrompt(*each) for each in changed])
-        return {"same_meaning": math.prod((each.same_meaning for each in reviews), start=1.0)}
+        return {"same_meaning": math.prod(review.same_meaning for review in reviews)}
 
     def _check_constraint(
         self, transformed_text: AttackedText, reference_text: AttackedText
