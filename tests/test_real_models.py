@@ -61,6 +61,7 @@ def test_the_critic_prefers_the_edit_that_a_person_would_make(attack, original, 
     prompts = [CriticPrompt(original, text, ("POSITIVE", "NEGATIVE")) for text in (good, bad)]
     first, second = attack.search_method.critic.reviews(prompts)
     assert first.convincing > max(0.5, second.convincing)
+    assert second.convincing < 0.5 or "very not" in bad  # a limit that the model card states
 
 
 def test_the_critic_tells_a_rewording_from_another_claim(attack):

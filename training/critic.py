@@ -3,7 +3,6 @@
 python -m training.critic DATA --output textattack_relitc/adapters/critic
 """
 
-import argparse
 import contextlib
 import math
 import random
@@ -23,7 +22,7 @@ from textattack_relitc.core.backends.positions import near_positions_only
 from textattack_relitc.core.environment import digest
 from textattack_relitc.core.models.critic import HEAD, Review, encoded
 from textattack_relitc.core.models.prompts import CriticPrompt
-from training.loop import batches, save_adapter, train
+from training.loop import arguments, batches, save_adapter, train
 from training.marks import CORRECTED, Marked, read_marks
 from training.pairs import PAIRS, own_pairs
 
@@ -130,16 +129,7 @@ def calibrate(model: Any, examples: list[Example]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of data sets; see docs/benchmarks.md")
-    parser.add_argument("--output", type=Path, required=True)
-    parser.add_argument(
-        "--round",
-        type=int,
-        choices=(1, 2),
-        help="only this one; the second goes on from the adapter in --output",
-    )
-    args = parser.parse_args()
+    args = arguments(__doc__)
     torch.manual_seed(0)
     chance, tokenizer = random.Random(0), transformers.AutoTokenizer.from_pretrained(BASE)
 

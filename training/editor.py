@@ -3,7 +3,6 @@
 python -m training.editor DATA --output textattack_relitc/adapters/editor
 """
 
-import argparse
 import random
 from collections import defaultdict
 from collections.abc import Iterator
@@ -22,7 +21,7 @@ from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import WORD, Document, edit_distance
 from textattack_relitc.core.text.language import FUNCTION_WORDS
 from textattack_relitc.core.text.sentences import as_written
-from training.loop import batches, train
+from training.loop import arguments, batches, train
 from training.marks import CORRECTED, read_marks
 from training.overlap import is_near, reported_texts
 from training.pairs import PAIRS, Pair, own_pairs, public_pairs
@@ -133,16 +132,7 @@ def _lengths(example: Example) -> tuple[int, int]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of data sets; see docs/benchmarks.md")
-    parser.add_argument("--output", type=Path, required=True)
-    parser.add_argument(
-        "--round",
-        type=int,
-        choices=(1, 2),
-        help="only this one; the second goes on from the adapter in --output",
-    )
-    args = parser.parse_args()
+    args = arguments(__doc__)
     torch.manual_seed(0)
     tokenizer = transformers.AutoTokenizer.from_pretrained(BASE)
     # The same function as T5's own activation, in one kernel.

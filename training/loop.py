@@ -1,5 +1,6 @@
 """The training loop that both adapters share."""
 
+import argparse
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -14,6 +15,19 @@ from safetensors.torch import save_file
 Example = TypeVar("Example")
 
 _POOL = 60  # batches whose examples are sorted by length together, to spare padding
+
+
+def arguments(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of data sets; see docs/benchmarks.md")
+    parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument(
+        "--round",
+        type=int,
+        choices=(1, 2),
+        help="only this one; the second goes on from the adapter in --output",
+    )
+    return parser.parse_args()
 
 
 def batches(

@@ -1,6 +1,7 @@
 """Loading Hugging Face models with clear errors, and what we need to know about them."""
 
-from collections.abc import Collection
+import contextlib
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,16 @@ _KINDS = {
 _SHORT, _LONGER = "no", "it is a text that has a few more words than that one"
 
 
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+
+
 @exclusive()
 def load_pretrained(name: str | Path | Checkpoint, kind: str) -> tuple[Any, Any]:
     """A model and its tokenizer, refused if the checkpoint lacks the head of that `kind`."""
@@ -33,19 +44,16 @@ def load_pretrained(name: str | Path | Checkpoint, kind: str) -> tuple[Any, Any]
     name = str(checkpoint.name)
     if (Path(name).is_absolute() or name.startswith(".")) and not Path(name).exists():
         raise InputError(f"Cannot load {name!r} as a {kind}: there is no such folder.")
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()  # missing weights are checked below
     try:
-        model, tokenizer, missing = _load(checkpoint, kind)
-        if unpads(model):  # which ModernBERT chooses by itself, wherever flash-attn is installed
-            model, tokenizer, missing = _load(checkpoint, kind, attn_implementation="sdpa")
+        with quietly():  # missing weights are checked below
+            model, tokenizer, missing = _load(checkpoint, kind)
+            if unpads(model):  # ModernBERT's own choice, wherever flash-attn is installed
+                model, tokenizer, missing = _load(checkpoint, kind, attn_implementation="sdpa")
     except Exception as error:  # the hub, json, safetensors and tokenizers each raise their own
         cause = first_line(error)
         if "trust_remote_code" in str(error):
             cause = "it needs code of its own. `trust_remote_code` lets a classifier's code run."
         raise InputError(f"Cannot load {name!r} as a {kind}: {cause}") from error
-    finally:
-        transformers.logging.set_verbosity(verbosity)
     if missing:
         raise InputError(f"{name!r} is not a {kind}: it has no weights for {min(missing)}.")
     if hasattr(model.config, "reference_compile"):  # it would need a C compiler

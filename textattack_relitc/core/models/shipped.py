@@ -1,10 +1,9 @@
 """The adapters that ship with the package, and their 8-bit builds in the cache."""
 
-import contextlib
 import hashlib
 import json
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +16,7 @@ import transformers
 from textattack_relitc.core.backends.kernels import PLAIN_SWITCH
 from textattack_relitc.core.environment import cache_folder, digest, log, switched_on
 from textattack_relitc.core.errors import InputError, first_line
+from textattack_relitc.core.models.pretrained import quietly
 
 ADAPTERS = Path(__file__).parents[2] / "adapters"
 
@@ -65,16 +65,6 @@ class Adapter:
                         write(staged)
                         staged.replace(folder)
         return folder
-
-
-@contextlib.contextmanager
-def quietly() -> Iterator[None]:
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        transformers.logging.set_verbosity(verbosity)
 
 
 def builds_folder() -> Path:

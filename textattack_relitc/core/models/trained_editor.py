@@ -12,8 +12,9 @@ from textattack_relitc.core.backends.compute import by_length, token_budget
 from textattack_relitc.core.backends.kernels import has_bfloat16
 from textattack_relitc.core.backends.scheduler import shared
 from textattack_relitc.core.models.on_demand import OnDemand
+from textattack_relitc.core.models.pretrained import quietly
 from textattack_relitc.core.models.prompts import EditPrompt
-from textattack_relitc.core.models.shipped import ADAPTERS, Adapter, quietly, runs_in_8_bits
+from textattack_relitc.core.models.shipped import ADAPTERS, Adapter, runs_in_8_bits
 from textattack_relitc.core.text.plain import PlainText
 
 MOST_TOKENS = 96  # of a passage; the editor has seen no longer one

@@ -29,7 +29,6 @@ FUNCTION_WORDS = (
     )
 )
 NEGATION = regex.compile(r"not?|never|nothing|none|nobody|hardly|barely|without|cannot|\w*n['’]t")
-# English puts "not" before these words, and never straight after them.
 # Common in other languages that are written in Latin letters, and rare in English.
 _FOREIGN = _words(
     "le la les est et un une des du très je pas der die das ist und ein eine nicht sehr ich el los "

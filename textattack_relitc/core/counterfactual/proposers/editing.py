@@ -11,7 +11,7 @@ from textattack_relitc.core.models.prompts import EditPrompt
 from textattack_relitc.core.models.trained_editor import TrainedEditor
 from textattack_relitc.core.text.rewriting import spliced
 
-_BEAMS = 10  # which cost little more than one, since a step waits for the weights
+_BEAMS = 10  # which cost little more than four, since a step waits for the weights
 _NAMED = 3  # the most words that the editor is asked to change at once
 _SHOWN = 2  # examples of the target class
 

@@ -1,6 +1,5 @@
 """One text to be flipped: what the search knows of it, and which edits it may make."""
 
-import operator
 from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,8 +82,11 @@ class Task:
 
     def _keeps_the_facts(self, edits: Edits) -> bool:
         """The critic can miss "everybody" for "nobody" in a long sentence."""
-        texts = self.document.text, self.document.apply(edits).text
-        return operator.eq(*map(negations_and_numbers, texts))
+        return negations_and_numbers(self.document.apply(edits).text) == self._facts
+
+    @cached_property
+    def _facts(self) -> list[str]:
+        return negations_and_numbers(self.document.text)
 
     def _is_decent(self, edits: Edits) -> bool:
         return obscenities(self.document.apply(edits).text) <= self._obscenities
