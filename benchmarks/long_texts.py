@@ -13,9 +13,9 @@ import numpy as np
 from common import print_table
 
 from textattack_relitc import Explainer, Lime, Occlusion, Shap
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.attribution.shift import rank_biased_overlap
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import as_classifier
 
 SENTENCE = "My aunt paid $12.50 for the bus, and we were home before noon. "
 Job = Callable[[str], int | None]  # returns the characters that it sent to the classifier

@@ -16,12 +16,11 @@ from unittest import mock
 from common import SST2_CLASSIFIER, column, editor_for, parser_for, print_table
 
 import textattack_relitc as relitc
+from textattack_relitc.api.attacks import run_attack
+from textattack_relitc.classifiers.networks import TightBatchWrapper
+from textattack_relitc.configs.jobs import ExplainConfig
 from textattack_relitc.core.backends.runners import OnnxBackend
 from textattack_relitc.core.models.network import Network
-from textattack_relitc.host.wrappers import TightBatchWrapper
-from textattack_relitc.runs.attacks import build_attack, run_attack
-from textattack_relitc.runs.rows import rows_of
-from textattack_relitc.runs.workers import Workers
 
 _WARM_UP = 20  # rows before the clock starts, by when every worker has loaded its models
 
@@ -49,13 +48,13 @@ def peaks(texts: list[str], marks: list[int], *flags: object) -> list[int]:
 
 def workers(args: argparse.Namespace) -> None:
     texts = column(args.data / "yelp_sentence" / "test.csv", rows=_WARM_UP + 300)
-    editor = editor_for(args, "yelp_sentence", SST2_CLASSIFIER)
-    attack, cores = relitc.Relitc.build(SST2_CLASSIFIER, editor=editor), os.sched_getaffinity(0)
-    rates, edits = [], []
+    cores, rates, edits = os.sched_getaffinity(0), [], []
+    timed: list[tuple[float, relitc.Record]] = []
     for count in (1, 2):
         os.sched_setaffinity(0, sorted(cores)[:count])  # a local Ray shares out the cores it sees
-        with Workers(count) as pool:
-            timed = [(time.perf_counter(), r) for r in run_attack(attack, rows_of(texts), pool)]
+        timed.clear()
+        config = ExplainConfig(SST2_CLASSIFIER, texts, workers=count)
+        run_attack(config, lambda record, _: timed.append((time.perf_counter(), record)))
         rates.append(300 / (timed[-1][0] - timed[_WARM_UP - 1][0]))
         edits.append([record.edited for _, record in timed])
     header = ["Rows a second, one worker", "Two workers", "Ratio", "Share of the same results"]
@@ -88,8 +87,6 @@ def batching(args: argparse.Namespace) -> None:
     passes = [(OnnxBackend, "__call__"), (TightBatchWrapper, "plainly"), (Network, "scores")]
     calls, edits = [], []
     for width in (1, 32):
-        options = {"editor": editor, "rows_in_flight": width}
-        attack = build_attack("relitc", SST2_CLASSIFIER, [], "cpu", options)
         with ExitStack() as stack:
             spies = [
                 stack.enter_context(
@@ -97,7 +94,8 @@ def batching(args: argparse.Namespace) -> None:
                 )
                 for owner, name in passes
             ]
-            edits.append([own.edited for own in run_attack(attack, rows_of(texts), Workers())])
+            records = relitc.explain(SST2_CLASSIFIER, texts, editor=editor, rows_in_flight=width)
+            edits.append([own.edited for own in records])
         calls.append(sum(spy.call_count for spy in spies) / len(texts))
     header = ["Calls a row, one at a time", "32 in flight", "Ratio", "Share of the same results"]
     print_table(header, [[*calls, calls[1] / calls[0], float(mean(map(operator.eq, *edits)))]])

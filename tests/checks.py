@@ -52,4 +52,8 @@ def deleting(model, **options):
 
 
 def without_times(records):
-    return [record.to_dict() | {"seconds": 0} for record in records]
+    """Nor with the limit, by which some tests stop a run."""
+    return [
+        record.to_dict() | {"seconds": 0, "config": record.config | {"limit": None}}
+        for record in records
+    ]

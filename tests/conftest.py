@@ -182,7 +182,7 @@ def toy_folder(tmp_path, monkeypatch):
     Returns the flags that name the toy classifier.
     """
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("textattack_relitc.api.shortcuts.load_encoder", toys.BlindEncoder)
+    monkeypatch.setattr("textattack_relitc.runs.shortcuts.load_encoder", toys.BlindEncoder)
     (tmp_path / "in.txt").write_text("\n".join(toys.TEXTS))
     (tmp_path / "toy.py").write_text(toys.source(tuesday=5, she=-3))
     return "--model-from-file", "toy.py", "--labels", ",".join(toys.LABELS)

@@ -6,10 +6,10 @@ import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.attribution import shift
 from textattack_relitc.core.attribution.integrated import SampledGradients
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import as_classifier
 
 TEXT = Document.of("the soup was awful")
 

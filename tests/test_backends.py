@@ -8,10 +8,10 @@ import torch
 import transformers
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.backends import runners
 from textattack_relitc.core.backends.passes import ClassifierPass, MaskedPass
 from textattack_relitc.core.backends.runners import ApproximateBackend, OnnxBackend, TorchBackend
-from textattack_relitc.host.classifiers import as_classifier
 
 
 @pytest.fixture(autouse=True)

@@ -10,10 +10,10 @@ import torch
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.backends import kernels, runners
 from textattack_relitc.core.backends.passes import ClassifierPass
 from textattack_relitc.core.models.editor_store import load_editor
-from textattack_relitc.host.classifiers import as_classifier
 
 WORDS = ["awful", "great"]
 

@@ -33,7 +33,7 @@ def test_records_diffs_and_summary(command, explain, output, model):
     for record in read_records(output):
         checks.assert_flip(model, record)
     keys = "format signature index task status reason text edited label edited_label probability"
-    keys += " edited_probability edits words metrics queries seconds"
+    keys += " edited_probability edits words metrics queries seconds config"
     assert list(json.loads(output.read_text().splitlines()[0])) == keys.split()
 
 
@@ -63,7 +63,7 @@ def test_resuming_refuses_other_data_or_settings(command, explain, output, data)
     command(*explain, "--limit", 3)
     before = output.read_bytes()
     status, printed = command(*explain, "--resume", "--seed", 1)
-    assert status == 2 and "seed:765, and now seed:1" in printed
+    assert status == 2 and "seed=765, and now seed=1" in printed
     data.write_text("\n".join(tiny.TEXTS[1:9]))
     status, printed = command(*explain, "--resume")
     assert status == 2 and "other data" in printed
@@ -112,7 +112,7 @@ def test_a_full_disk_keeps_whole_rows(command, explain, output, monkeypatch):
         (["--text-column", "body"], "no column 'body'"),
         (["--option", "speed=9"], "Unknown option 'speed'"),
         (["--model", "/no/such/model"], "there is no such folder"),
-        (["--text", "hello"], "either DATA or --text"),
+        (["--text", "hello"], "DATA or --text"),
     ],
 )
 def test_bad_usage_stops_before_any_work(command, explain, output, flags, cause):

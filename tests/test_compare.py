@@ -10,12 +10,12 @@ import pytest
 import tiny
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
+from textattack_relitc.configs.jobs import CompareConfig
 from textattack_relitc.core.comparison import paired
 from textattack_relitc.core.comparison.faithfulness import faithfulness
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.runs.comparing import Study
-from textattack_relitc.runs.rows import rows_of
 
 TEXTS = [f"honestly the {thing} was really awful today" for thing in tiny.THINGS[:7]]
 PLAIN = {"misspellings": "qwerty", "min_similarity": 0}
@@ -130,9 +130,11 @@ def test_the_command_resumes_to_the_same_table(command, model, data, tmp_path):
 
 
 def test_a_worker_s_copy_measures_the_same(model):
-    study, [row] = Study(model, "lime", "misspelling", True, PLAIN), rows_of(TEXTS[0])
-    own = study(row)["explainers"]["lime"]
-    copied = pickle.loads(pickle.dumps(study))(row)["explainers"]["lime"]
+    study = Study(as_classifier(model), CompareConfig(explainers="lime", quick=True, **PLAIN))
+    own, copied = (
+        next(each.records([{"text": TEXTS[0]}]))["explainers"]["lime"]
+        for each in (study, pickle.loads(pickle.dumps(study)))
+    )
     assert own["scores"] == copied["scores"] and any(own["scores"])
     controls = [each["attacks"]["misspelling"]["control"] for each in (own, copied)]
     assert controls[0]["shift"] == controls[1]["shift"] and controls[0]["noise"] > 0
@@ -158,7 +160,7 @@ def test_a_row_in_error_counts_for_no_explainer(caplog):
         ({"explainers": []}, "no explainer"),
         ({"attacks": "typo"}, "Unknown attack"),
         ({"output": "table.xlsx"}, "must end in"),
-        ({"resume": True}, "without an output"),
+        ({"resume": True}, "needs --output"),
         ({"options": {"alignment": "position"}}, "takes no alignment"),
         ({"texts": ["", None]}, "no text to compare"),
     ],

@@ -7,11 +7,11 @@ import tiny
 import torch
 import transformers
 
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.backends import kernels
 from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import by_length, in_batches
 from textattack_relitc.core.backends.token_selection import first_token_only, logits_at
-from textattack_relitc.host.classifiers import as_classifier
 
 needs_onednn = pytest.mark.skipif(
     not torch.backends.mkldnn.is_available(), reason="PyTorch lacks oneDNN"

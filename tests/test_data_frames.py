@@ -8,8 +8,8 @@ import pytest
 import tiny
 
 import textattack_relitc as relitc
-from textattack_relitc.runs.carried import Carried
-from textattack_relitc.runs.gold_names import gold_label
+from textattack_relitc.tables.gold_names import gold_label
+from textattack_relitc.tables.metadata import MetadataColumns
 
 LABELS = ["negative", "positive"]
 FRAME = pd.DataFrame(
@@ -75,7 +75,7 @@ def test_a_data_set_names_its_own_classes(model):
     ],
 )
 def test_gold_labels_as_people_write_them(value, labels, name):
-    cell = Carried(label="gold").keys({"gold": value})["gold_label"]
+    cell = MetadataColumns(label="gold").keys({"gold": value})["gold_label"]
     assert gold_label(cell, labels, 0).label == name
 
 

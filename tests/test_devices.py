@@ -14,9 +14,9 @@ import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.backends.kernels import has_bfloat16
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import as_classifier
 
 TEXT = "the food was awful"
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")

@@ -7,12 +7,12 @@ import tiny
 from textattack.shared import AttackedText
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.attribution import shift
 from textattack_relitc.core.lexicon import guards
 from textattack_relitc.core.lexicon.sense import SenseCheck
 from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import as_classifier
 
 ATTACKS = ["misspelling", "synonym", "inflection", "deletion", "combined"]
 TEXT = "we walked in and the actors were really great and warm"

@@ -11,12 +11,13 @@ import torch
 import transformers
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
+from textattack_relitc.configs.jobs import FitConfig
 from textattack_relitc.core.environment import cache_folder
 from textattack_relitc.core.models.editor_store import CARD, EXAMPLES, load_editor, paper_editor
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training import examples, trainer
-from textattack_relitc.core.training.settings import fit_settings
-from textattack_relitc.host.classifiers import as_classifier
+from textattack_relitc.core.training.settings import FitSettings
 
 FEW = tiny.TEXTS[:80]
 TEXT = "the food was awful"
@@ -104,7 +105,7 @@ def test_only_the_upper_layers_are_trained():
         vocab_size=9, hidden_size=4, num_hidden_layers=4, num_attention_heads=1
     )
     network = transformers.BertForMaskedLM(config)
-    trainer._freeze(network, fit_settings("default", on_cpu=True))
+    trainer._freeze(network, FitSettings())
     parts = [network.bert.embeddings, *network.bert.encoder.layer]
     trained = [any(weights.requires_grad for weights in part.parameters()) for part in parts]
     assert trained == [False, False, False, True, True]
@@ -184,12 +185,9 @@ def test_the_most_relevant_words_are_masked_afresh(model, editor):
     assert lm.tokenizer.decode(batch["input_ids"][0, 1:3]) == "positive :"
 
 
-def test_only_the_default_on_a_cpu_has_a_cap():
-    assert (
-        fit_settings("paper", on_cpu=True).max_tokens
-        == 0
-        < fit_settings("default", True).max_tokens
-    )
+def test_the_paper_s_preset_has_no_cap_and_gives_way_to_an_option():
+    config = FitConfig.of({"preset": "paper", "epochs": 2})
+    assert (config.max_tokens, config.epochs, config.batch_size) == (0, 2, 128)
 
 
 def test_bad_input_stops_before_training(model, editor, tmp_path, monkeypatch):

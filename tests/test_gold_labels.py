@@ -7,15 +7,15 @@ import pytest
 from toys import AUDIT, AUDIT_FLAGS, LABELS, TEXTS, linear, study
 
 import textattack_relitc as relitc
-from textattack_relitc.runs.carried import Carried
-from textattack_relitc.runs.gold_names import gold_label
+from textattack_relitc.tables.gold_names import gold_label
+from textattack_relitc.tables.metadata import MetadataColumns
 
 THREE = ["positive", "negative", "neutral"]
 
 
 def read(column, labels):
-    carried = Carried(label="gold")
-    cells = [carried.keys({"gold": value})["gold_label"] for value in column]
+    metadata = MetadataColumns(label="gold")
+    cells = [metadata.keys({"gold": value})["gold_label"] for value in column]
     return [gold_label(cell, labels, 0).label for cell in cells]
 
 

@@ -15,10 +15,10 @@ from sklearn.svm import LinearSVC
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
+from textattack_relitc.core.models.answers import Answers
 from textattack_relitc.core.models.naming import in_order_of, spelling
-from textattack_relitc.core.shortcuts.answers import Answers
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import as_classifier
 
 TEXTS, NUMBERS = map(list, zip(*tiny.labelled_texts(), strict=True))
 NAMES = np.array(["negative", "positive"])
@@ -147,7 +147,7 @@ def test_a_tuned_threshold_changes_labels_and_no_probability():
     assert list(NAMES[answers.classes(documents)]) == list(model.predict(SOME))
     assert list(model.predict(SOME)) != list(NAMES[own.argmax(1)])
     assert answers.probabilities(documents) == pytest.approx(own)
-    assert answers.alone(documents[0])[2] == pytest.approx(own[0])
+    assert answers.unbatched(documents[0])[2] == pytest.approx(own[0])
     [scores] = relitc.Occlusion().attribute(classifier, documents[:1], [1])
     odds = model[-1].estimator_.decision_function(model[0].transform([SOME[0], "the food was"]))
     assert scores[-1] == pytest.approx(odds[0] - odds[1], abs=1e-4)

@@ -12,6 +12,7 @@ from textattack.models.wrappers import HuggingFaceModelWrapper
 from transformers.models.modernbert import modeling_modernbert
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.backends import runners
 from textattack_relitc.core.backends.compute import evaluating
 from textattack_relitc.core.backends.passes import ClassifierPass
@@ -19,7 +20,6 @@ from textattack_relitc.core.backends.scheduler import interleave, shared
 from textattack_relitc.core.backends.seeds import seeded
 from textattack_relitc.core.backends.token_selection import logits_at
 from textattack_relitc.core.models.pretrained import load_pretrained
-from textattack_relitc.host.classifiers import as_classifier
 
 TEXT = "the food was awful"
 AUDIT = {"attack": "deletion", "min_similarity": 0}

@@ -20,9 +20,9 @@ from sklearn.svm import SVC
 from textattack.models.wrappers import SklearnModelWrapper
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.models.head import label_index
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import as_classifier
 
 TEXT = "the food was awful"
 TOPICS = ["food", "film", "trip", "soup"]

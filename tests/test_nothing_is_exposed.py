@@ -8,7 +8,7 @@ from toys import LABELS, flip, linear
 
 import textattack_relitc as relitc
 from textattack_relitc.core.environment import log
-from textattack_relitc.core.results.signatures import describe
+from textattack_relitc.core.results.provenance import describe
 
 SECRET = "swordfish"
 

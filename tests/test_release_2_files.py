@@ -1,12 +1,12 @@
 """The files that release 0.2.0 stored still open, report, replay and resume."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
 from textattack_relitc import read_findings, read_records
+from textattack_relitc.configs.loading import stored_config
 
 RELEASE = Path(__file__).parent / "release_2"
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -51,19 +51,44 @@ def test_findings_remain_in_the_model_that_had_them(command, tmp_path):
     assert outcomes == {"remains"}
 
 
+def begun(release, name, kept, tmp_path):
+    lines = (RELEASE.with_name(release) / f"{name}.jsonl").read_bytes().splitlines(True)
+    (output := tmp_path / "out.jsonl").write_bytes(b"".join(lines[:kept]))
+    data = RELEASE.with_name(release) / "reviews.csv"
+    return output, [data, "--model", SST2, "--output", output, "--limit", kept + 1, "--resume"]
+
+
+@pytest.mark.parametrize("release", ["release_1", "release_2"])
+@pytest.mark.slow
+def test_an_audit_resumes_with_its_own_method(command, tmp_path, release):
+    output, run = begun(release, "audit", 1, tmp_path)
+    status, printed = command("audit", *run, "--threshold", 0.5)
+    assert status == 2 and "other settings" in printed
+    status, printed = command("audit", *run)
+    assert status == 0, printed
+    old, new = (record.config["provenance"] for record in read_records(output))
+    assert old["relitc"] != new["relitc"] and new["goal"]["threshold"] == 0.98
+    assert all(old[part] == new[part] for part in ("goal", "search", "constraints"))
+
+
+@pytest.mark.parametrize("release", ["release_1", "release_2"])
+@pytest.mark.slow
+def test_a_search_that_is_gone_is_not_finished_by_another(command, tmp_path, release):
+    output, run = begun(release, "interrupted", 3, tmp_path)
+    before = output.read_bytes()
+    status, printed = command("explain", *run, "--editor", "untuned")
+    assert status == 2 and "only that release" in printed and output.read_bytes() == before
+
+
 @pytest.mark.parametrize(
-    "name, kept, flags",
+    "name, expected",
     [
-        ("interrupted", 3, "explain --editor untuned"),
-        ("audit", 1, "audit --attack deletion --threshold 0.98"),
+        ("explain.jsonl", {"job": "explain", "recipe": "relitc", "model": SST2, "top_k": 50}),
+        ("audit.jsonl", {"job": "audit", "attack": "deletion", "threshold": 0.98, "guards": True}),
+        ("comparison.json", {"job": "compare", "quick": True, "misspellings": "qwerty"}),
+        ("findings.json", {"job": "shortcuts", "max_terms": 12, "pairs": 12}),
+        ("replayed.jsonl", {"job": "replay"}),
     ],
 )
-@pytest.mark.slow
-@pytest.mark.pretrained
-def test_they_resume_with_the_same_command(command, tmp_path, name, kept, flags):
-    output = Path(shutil.copyfile(RELEASE / f"{name}.jsonl", tmp_path / "out.jsonl"))
-    output.write_bytes(before := b"".join(output.read_bytes().splitlines(True)[:kept]))
-    run = [RELEASE / "reviews.csv", "--model", SST2, "--output", output, "--limit", kept + 1]
-    status, printed = command(*flags.split(), *run, "--resume")
-    assert status == 0, printed
-    assert output.read_bytes().startswith(before) and len(read_records(output)) == kept + 1
+def test_a_config_is_recovered(name, expected):
+    assert expected.items() <= stored_config(RELEASE / name).items()

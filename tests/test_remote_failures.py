@@ -12,12 +12,12 @@ import pytest
 import tiny
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.backends import retries
 from textattack_relitc.core.backends.seeds import seeded
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.redaction import redacted
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import as_classifier
 
 TEXT = "a great film"
 
@@ -80,8 +80,8 @@ def test_a_limit_that_names_no_wait_gets_two_minutes(waits, width):
     service.faults = [http_error(429)] * 8
     attack = checks.deleting(service)
     assert 120 < sum(waits) < 130
-    attack._rows_in_flight, service.faults = width, [None] * 2 * width + [http_error(429)] * 8
-    assert all(record.succeeded for record in attack._records([TEXT] * 3))
+    service.faults = [None] * 2 * width + [http_error(429)] * 8
+    assert all(record.succeeded for record in attack._records([TEXT] * 3, width))
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_each_row_gets_its_outcome():
     assert outcomes == ["remains", "fixed", "new", "fixed", "unchanged", None]
     assert [record.succeeded for record in now] == [True] + [False] * 5
     assert (now[0].id, now[1].edited, now[3].gold_label) == ("a", "bad soup tuesday", "POSITIVE")
-    assert now.summary()["flip_rate"] == 0.2 and len(sent) == 32 + 8  # the probes, and no search
+    assert now.summary()["flip_rate"] == 0.2 and len(sent) == 32 + 7  # the probes, and no search
     assert list(now.to_pandas().outcome[:2]) == ["remains", "fixed"]
 
     def worse(texts):

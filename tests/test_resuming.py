@@ -1,6 +1,7 @@
 """Runs with a classifier that fails or changes, and carrying on from them."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -125,7 +126,7 @@ def test_another_classifier_is_noticed_by_one_stored_row(audit):
 def test_a_run_carries_on_after_an_upgrade(audit, command, caplog, library):
     audit("--limit", 2)
     Path("out.jsonl").write_text(
-        Path("out.jsonl").read_text().replace(f"{library}:", f"{library}:0.")
+        re.sub(f'({library}(:|": "))', r"\g<1>0.", Path("out.jsonl").read_text())
     )
     old = read_records("out.jsonl")
     assert audit("--resume", "--threshold", 0.6)[0] == 2

@@ -54,8 +54,8 @@ def test_rows_touch_neither_the_global_generators_nor_the_attack(editor):
 
     seen = []
     attack = relitc.RelitcBetti2023.build(model, editor=editor, explainer="shap")
-    attack._rows_in_flight, before, seen = 3, state(), []
-    assert any(record.succeeded for record in list(attack._records(TEXTS[:3])))
+    before, seen = state(), []
+    assert any(record.succeeded for record in list(attack._records(TEXTS[:3], 3)))
     assert seen and all(each == before for each in seen)
     goal = attack.goal_function
     assert not hasattr(goal, "initial_attacked_text") and not goal.classifier.calls

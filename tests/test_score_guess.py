@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import textattack_relitc as relitc
-from textattack_relitc.host.classifiers import as_classifier
+from textattack_relitc.classifiers.inspection import as_classifier
 
 
 def one_logit(texts):
@@ -32,8 +32,7 @@ def test_a_later_answer_corrects_the_guess(first, later, probabilities):
 @pytest.mark.parametrize("width", [1, 2])
 def test_a_row_that_was_begun_under_a_wrong_guess_is_done_again(width):
     attack = checks.deleting(one_logit, max_texts_sent=40)
-    attack._rows_in_flight = width
-    records = list(attack._records(["cold old soup", "fresh bread"]))
+    records = list(attack._records(["cold old soup", "fresh bread"], width))
     assert (records[0].label, records[0].edited) == ("LABEL_1", "cold soup")
     own = torch.tensor([0.3, 0.4]).sigmoid().tolist()
     assert [record.probability for record in records] == pytest.approx(own, abs=1e-5)

@@ -11,11 +11,11 @@ import pandas as pd
 import pytest
 
 import textattack_relitc as relitc
-from textattack_relitc.api import shortcuts as api
 from textattack_relitc.core.shortcuts.corpus import Corpus, inserted
 from textattack_relitc.core.shortcuts.lists import ENGLISH, SwapList
 from textattack_relitc.core.shortcuts.swapping import Swapper
 from textattack_relitc.core.text.document import Document
+from textattack_relitc.runs import shortcuts as api
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parent.parent / "examples" / "mend_shortcut.py"))
 WORDS, LABELS = EXAMPLE["WORDS"], ["negative", "positive"]

@@ -9,7 +9,8 @@ import pytest
 
 import textattack_relitc as relitc
 from textattack_relitc.core.environment import digest
-from textattack_relitc.core.results.signatures import describe, parts_of
+from textattack_relitc.core.results.migration import config_of
+from textattack_relitc.core.results.provenance import describe
 
 
 class Plain:
@@ -53,7 +54,10 @@ def test_an_object_that_holds_itself_is_described():
 
 
 def test_a_bar_in_a_label_splits_no_part():
-    assert parts_of("labels:a|b,c|seed:1") == {"labels": "a|b,c", "seed": "1"}
+    assert config_of({"signature": "labels:a|b,c|seed:1"})["provenance"] == {
+        "labels": ["a|b", "c"],
+        "seed": 1,
+    }
 
 
 def test_numpy_integers_seed_as_python_s_do():

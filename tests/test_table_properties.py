@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from textattack_relitc import InputError
-from textattack_relitc.runs.tables import Table
+from textattack_relitc.tables.table import Table
 
 WORDS = [
     "good",

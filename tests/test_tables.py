@@ -16,8 +16,8 @@ import pyarrow
 import pytest
 
 from textattack_relitc import InputError
-from textattack_relitc.runs.rows import rows_of, select
-from textattack_relitc.runs.tables import Table
+from textattack_relitc.tables.rows import rows_of, select
+from textattack_relitc.tables.table import Table
 
 TEXTS = ["Café, not bad; really", "NA", 'a "quoted"\nline', " 007 ", "=1+1"]
 ROWS = [[str(index), text] for index, text in enumerate(TEXTS)]

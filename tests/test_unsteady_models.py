@@ -7,7 +7,7 @@ import pytest
 import tiny
 
 import textattack_relitc as relitc
-from textattack_relitc.host.classifiers import as_classifier
+from textattack_relitc.classifiers.inspection import as_classifier
 
 NAMES = ["negative", "positive"]
 TEXTS = tiny.TEXTS[:40]
@@ -85,7 +85,7 @@ def test_a_cap_that_is_too_low_for_a_firm_label_reports_none():
 
 def test_a_coin_is_refused():
     with pytest.raises(relitc.InputError, match="answers at random"):
-        list(checks.deleting(Moody(0.5), labels=NAMES)._records(TEXTS))
+        list(checks.deleting(Moody(0.5), labels=NAMES)._records(TEXTS, 1))
 
 
 def test_a_steady_model_pays_32_texts_a_run_and_two_a_row(caplog):

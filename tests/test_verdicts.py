@@ -11,8 +11,8 @@ import transformers
 from textattack.models.wrappers import HuggingFaceModelWrapper
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.backends import retries
-from textattack_relitc.host.classifiers import as_classifier
 
 TEXT = "bad food and a great , great film"
 AUDIT = {"attack": "deletion", "min_similarity": 0}

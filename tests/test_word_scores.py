@@ -7,8 +7,8 @@ import torch
 from textattack.models.wrappers import ModelWrapper
 
 import textattack_relitc as relitc
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import as_classifier
 
 AUDIT = {"attack": "deletion", "min_similarity": 0}
 

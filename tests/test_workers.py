@@ -14,14 +14,15 @@ import pytest
 import ray
 import tiny
 import torch
+import toys
 from ray.cluster_utils import Cluster
 
 import textattack_relitc as relitc
+from textattack_relitc.configs.jobs import ExplainConfig
 from textattack_relitc.core.models.editor_store import CARD
-from textattack_relitc.runs import workers
-from textattack_relitc.runs.attacks import build_attack, run_attack
+from textattack_relitc.runs import loop, workers
+from textattack_relitc.runs.attacks import Attacking
 from textattack_relitc.runs.cluster import kept_private
-from textattack_relitc.runs.rows import rows_of
 
 pytestmark = pytest.mark.slow
 
@@ -51,16 +52,24 @@ def test_a_killed_worker_costs_no_row_and_workers_need_no_disk(address, model, e
 
     # The smallest flip needs no critic, whose stand-in a worker could not import.
     options = {"editor": copy, "explainer": explainer, "min_confidence": 0}
-    attack = build_attack("relitc", model, [], None, options)
+    attack = Attacking(ExplainConfig(model, **options), [], torch.device("cpu"))
+    rows = [{"text": text} for text in texts]
     shutil.rmtree(copy)
-    alone = list(run_attack(attack, rows_of(texts), workers.Workers()))
+    alone = list(attack.records(rows))
     with workers.Workers(2, address, "cpu") as pool:
         assert len(ray.nodes()) == 2
-        spread = list(run_attack(attack, rows_of(texts), pool))
+        spread = list(loop._records(attack, iter(rows), pool))
     assert marker.exists()
-    assert [(r.index, r.edited, r.queries) for r in spread] == [
-        (r.index, r.edited, r.queries) for r in alone
+    assert [(r.text, r.edited, r.queries) for r in spread] == [
+        (r.text, r.edited, r.queries) for r in alone
     ]
+
+
+def test_shortcuts_are_the_same_with_workers(address, toy_folder):
+    options = {"model_from_file": "toy.py", "labels": toys.LABELS, "max_terms": 0}
+    alone = relitc.shortcuts(texts=toys.TEXTS, **options)
+    spread = relitc.shortcuts(texts=toys.TEXTS, workers=2, ray_address=address, **options)
+    assert alone and spread.to_dict() == alone.to_dict()
 
 
 def test_input_is_streamed_to_workers_that_need_no_unusable_gpu(address):

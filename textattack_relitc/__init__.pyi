@@ -1,7 +1,7 @@
 # The public interface. Type checkers read this file, and so does `lazy_loader` at run time.
 
 from .api.attacks import audit, explain
-from .api.comparison import Comparison, compare
+from .api.comparison import compare
 from .api.fitting import fit_editor
 from .api.replaying import replay
 from .api.scoring import score
@@ -51,6 +51,7 @@ from .metrics.counterfactual import (
     JudgeAgreement,
     MaskFraction,
 )
+from .report.comparison import Comparison
 from .report.findings import Findings, read_findings
 from .report.notebook import Records
 from .search_methods.greedy_explanation_shift import GreedyExplanationShift

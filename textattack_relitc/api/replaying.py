@@ -1,68 +1,31 @@
 """`replay`: put stored results to another classifier."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from textattack_relitc.core.attribution import ExplainerChoice
-from textattack_relitc.core.backends.compute import exclusive
-from textattack_relitc.core.environment import log
-from textattack_relitc.core.errors import InputError, RunError, check_count
-from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.configs.jobs import ReplayConfig
+from textattack_relitc.configs.loading import job
+from textattack_relitc.core.environment import digest, log
+from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results import findings as stored
-from textattack_relitc.core.results.credentials import without_secrets
+from textattack_relitc.core.results import requirements, summary
+from textattack_relitc.core.results.migration import config_of
+from textattack_relitc.core.results.provenance import signature_of
 from textattack_relitc.core.results.records import Record, read_records
-from textattack_relitc.core.results.signatures import parts_of
-from textattack_relitc.core.shortcuts.answers import Answers, Progress
-from textattack_relitc.core.shortcuts.experiment import document_of
-from textattack_relitc.core.shortcuts.replaying import replay_findings
-from textattack_relitc.host.classifiers import as_classifier
-from textattack_relitc.host.devices import on_device
-from textattack_relitc.host.label_only import OTHER
-from textattack_relitc.host.model_signature import model_signature
 from textattack_relitc.report.findings import Findings
 from textattack_relitc.report.notebook import Records
-from textattack_relitc.report.progress import stages
-from textattack_relitc.runs.classes import (
-    label_facts,
-    threshold_of,
-    with_all_classes,
-    with_threshold,
-)
-from textattack_relitc.runs.replaying import check_model, label_names, replay_records
-from textattack_relitc.runs.stopping import keeping
+from textattack_relitc.runs.querying import Queries, Show, checked_output, querying
+from textattack_relitc.runs.run import keeping
 
 
-@exclusive()
-def replay(
-    model: Any,
-    results: str | Path | Iterable[Record] | stored.Findings,
-    *,
-    explainer: ExplainerChoice = None,
-    labels: Sequence[str] | None = None,
-    label: str | int | None = None,
-    label_threshold: float | None = None,
-    revision: str | None = None,
-    trust_remote_code: bool = False,
-    batch_size: int = 32,
-    device: str | None = None,
-    progress: bool = True,
-) -> Records | Findings:
+@job(ReplayConfig)
+def replay(config: ReplayConfig) -> Records | Findings:
     """Put stored counterfactuals, audits or findings to a classifier, with no new search.
 
     Args:
-        model: Any classifier that `explain` takes, with the same classes as the stored one.
-        results: What `explain`, `audit`, `shortcuts` or `replay` returned, or its file.
-        explainer: For audits, in place of the stored one.
-        labels: Names for the classifier's classes.
-        label: Of a multi-label model, the label to study.
-        label_threshold: Where a sigmoid output counts as yes; by default the stored one.
-        revision: The branch, tag or commit of a model that is given by name.
-        trust_remote_code: Whether such a model may run code of its own.
-        batch_size: Texts in one call of the classifier, for findings.
-        device: Such as `cpu` or `cuda`; by default a GPU if there is one.
-        progress: Whether long work shows a bar on standard error.
+        **options: Options.
 
     Returns:
         Records or findings of this classifier. Each has a `replay`, whose `outcome` is `fixed`,
@@ -75,50 +38,67 @@ def replay(
     Example:
         >>> replay(new_model, "findings.json").require("remains==0", "new==0")
     """
-    check_count("batch_size", batch_size)
-    old = _loaded(results)
-    with on_device(device):
-        classifier = with_threshold(
-            lambda own: as_classifier(model, labels, label, own, revision, trust_remote_code),
-            label_threshold,
-            *(_threshold_of(old) if isinstance(old, stored.Findings) else threshold_of(old)),
+    return run_replay(config)
+
+
+def run_replay(config: ReplayConfig, show: Show | None = None) -> Records | Findings:
+    old = _loaded(config.results)
+    are_findings = isinstance(old, stored.Findings)
+    figures = stored.FIGURES + stored.REPLAY_FIGURES if are_findings else summary.FIGURES
+    requirements.parse(config.require, figures)
+    output = checked_output(config, (".jsonl", ".json"))
+    from textattack_relitc.core.backends.compute import exclusive
+
+    with querying(config, output) as queries, exclusive():
+        new = (
+            _findings(queries, old) if isinstance(old, stored.Findings) else _records(queries, old)
         )
-    classifier = classifier.replace(batch_size=batch_size)
-    facts = label_facts(classifier, labels)
-    with stages(progress) as advance:
-        if isinstance(old, stored.Findings):
-            return _replayed_findings(old, classifier, facts, advance)
-        records: list[Record] = []
-        with keeping(lambda: Records(records)):
-            for record in replay_records(old, classifier, explainer):
-                if record.status == "error" and record["replay"]["was"]["status"] != "error":
-                    raise RunError(f"Row {record.index} could not be replayed: {record.reason}")
-                record.extra |= facts
-                records.append(record)
-                advance("Replaying", len(records), len(old))
-    check_model(old, records, classifier)
+        queries.finish(new, show)
+    return new
+
+
+def _records(queries: Queries, old: list[Record]) -> Records:
+    from textattack_relitc.classifiers.classes import label_facts, threshold_of, with_threshold
+    from textattack_relitc.runs.replaying import check_model, replay_records
+
+    config, records = queries.config, list[Record]()
+    classifier = with_threshold(queries.run.builder(), config.label_threshold, *threshold_of(old))
+    queries.begin([classifier], digest([(each.text, each.edited) for each in old]))
+    answers, facts = queries.answers(classifier), label_facts(classifier, config.labels)
+    with keeping(lambda: Records(records)):
+        for record in replay_records(old, answers, config.explainer):
+            record.signature = signature_of(provenance := record.config["provenance"])
+            record.extra |= facts | {"config": queries.stored(provenance)}
+            records.append(record)
+            queries.run.progress("Replaying", len(records), len(old))
+    check_model(old, records, answers)
     return Records(records)
 
 
-def _replayed_findings(
-    old: stored.Findings, classifier: Classifier, facts: dict[str, Any], progress: Progress
-) -> Findings:
-    parts = parts_of(without_secrets(old.study.signature)) | parts_of(model_signature(classifier))
-    classifier = with_all_classes(classifier, [document_of(text) for text, _ in old.study.texts])
+def _findings(queries: Queries, old: stored.Findings) -> Findings:
+    from textattack_relitc.classifiers.classes import label_facts, with_all_classes, with_threshold
+    from textattack_relitc.classifiers.label_only import OTHER
+    from textattack_relitc.core.shortcuts.experiment import document_of
+    from textattack_relitc.core.shortcuts.replaying import replay_findings
+    from textattack_relitc.runs.replaying import label_names, replayed_provenance
+
+    config = queries.config
+    classifier = with_threshold(queries.run.builder(), config.label_threshold, *_threshold_of(old))
+    queries.begin([classifier], digest([each.pairs for each in old.measured]))
+    provenance = replayed_provenance(config_of(vars(old.study))["provenance"], classifier)
+    own: dict[str, Any] = {"label_type": None, "label_threshold": None}
+    own |= label_facts(classifier, config.labels)
+    own |= {"signature": signature_of(provenance), "config": queries.stored(provenance)}
+    documents = [document_of(text) for text, _ in old.study.texts]
+    classifier = with_all_classes(classifier, documents, queries.journal)
     # Texts whose class an earlier release did not know have no label to keep.
     texts = tuple(row for row in old.study.texts if row[1] != OTHER)
     old = stored.Findings(old.measured, dataclasses.replace(old.study, texts=texts))
     used: set[Any] = {each.label for each in old.measured} | {row[1] for row in texts}
     used |= {pair.get("label") for each in old.measured for pair in each.pairs}
-    found = replay_findings(
-        old,
-        Answers(classifier, progress),
-        label_names(used, classifier),
-        "|".join(map(":".join, parts.items())),
-    )
+    found = replay_findings(old, queries.answers(classifier), label_names(used, classifier))
     if found.study.objection:
         log.warning("%s", found.study.objection)
-    own: dict[str, Any] = {"label_type": None, "label_threshold": None} | facts
     return Findings(found.measured, dataclasses.replace(found.study, **own))
 
 

@@ -1,12 +1,15 @@
 """`score`: measure counterfactuals, ours or any other tool's."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from textattack_relitc.core.environment import VERSION, log
-from textattack_relitc.core.errors import InputError, check_choice, check_count
+from textattack_relitc.configs.jobs import ScoreConfig
+from textattack_relitc.configs.loading import job
+from textattack_relitc.core.environment import VERSION, digest, log
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.results import requirements
 from textattack_relitc.core.results.findings import holds_findings
 from textattack_relitc.core.results.records import (
     Record,
@@ -16,54 +19,20 @@ from textattack_relitc.core.results.records import (
     read_records,
 )
 from textattack_relitc.core.results.summary import Summary
-from textattack_relitc.core.scoring.scores import DEFAULT_METRICS, Scores
-from textattack_relitc.runs.edits import read_edits, read_pairs
-from textattack_relitc.runs.rows import rows_of
+from textattack_relitc.core.scoring.scores import Scores, figure_names
+from textattack_relitc.runs.querying import Queries, Show, checked_output, querying
+from textattack_relitc.tables.edits import read_edits, read_pairs
+from textattack_relitc.tables.rows import rows_of
+
+_MODELS = ("content_model", "fluency_model", "judge_model", "judge_template")
 
 
-def score(
-    results: Any,
-    *,
-    model: Any = None,
-    metrics: str | Sequence[str] = DEFAULT_METRICS,
-    limit: int | None = None,
-    text_column: str | None = None,
-    edited_column: str | None = None,
-    references: Any = None,
-    reference_column: str = "human_edit",
-    judge: bool | str = False,
-    judge_template: str | None = None,
-    content_model: str | None = None,
-    fluency_model: str | None = None,
-    labels: Sequence[str] | None = None,
-    label: str | int | None = None,
-    label_threshold: float | None = None,
-    revision: str | None = None,
-    trust_remote_code: bool = False,
-    device: str | None = None,
-) -> Scores:
+@job(ScoreConfig)
+def score(config: ScoreConfig) -> Scores:
     """Measure edits with the metrics of the RELITC paper, each with its 95% interval.
 
     Args:
-        results: One run: records, a table or a list of (text, edit) pairs, or the file of either.
-            Several runs, which are also compared, are a dict by name or a list of files.
-        model: The classifier, which rechecks every flip. Pairs have no flip rate without it.
-        metrics: Of `flip_rate`, `edit_distance`, `content`, `fluency` and `mask_fraction`.
-        limit: Only this many rows from the top of each run.
-        text_column: Of a table of pairs or references, the original texts (`text`).
-        edited_column: Of a table of pairs, the edits (`edited`).
-        references: A table of people's edits or its file, which adds BLEU and needs `model`.
-        reference_column: The column of those edits.
-        judge: True or a model's name, to add the agreement of a second classifier or an NLI model.
-        judge_template: What an NLI judge is asked, with `{}` for the label.
-        content_model: The sentence encoder for `content`.
-        fluency_model: The masked language model for `fluency`.
-        labels: Names for the classifier's classes.
-        label: Of a multi-label model, the label to study.
-        label_threshold: Where a sigmoid output counts as yes.
-        revision: The branch, tag or commit of a model that is given by name.
-        trust_remote_code: Whether such a model may run code of its own.
-        device: Such as `cpu` or `cuda`; by default a GPU if there is one.
+        **options: Options.
 
     Returns:
         The figures of each run, overall and by class, and the comparisons.
@@ -75,76 +44,88 @@ def score(
     Example:
         >>> score(explain(model, texts), metrics=["flip_rate", "edit_distance"]).summary()
     """
-    metrics = [metrics] if isinstance(metrics, str) else list(metrics)
-    for metric in metrics:
-        check_choice("metric", metric, DEFAULT_METRICS)
-    if limit is not None:
-        check_count("limit", limit)
-    text_column, edited_column = (
-        None if name is None else str(name) for name in (text_column, edited_column)
-    )
+    return run_score(config)
+
+
+def run_score(config: ScoreConfig, show: Show | None = None) -> Scores:
+    if config.results is None:
+        raise InputError("There is nothing to score. Give results, or a table of pairs.")
+    metrics = [*config.metrics, *["bleu"] * (config.references is not None)]
+    metrics += ["judge"] * bool(config.judge)
+    requirements.parse(config.require, figure_names(metrics))
+    output = checked_output(config, (".json",))
     loaded = {
-        name: _load(name, run, text_column, edited_column) for name, run in _runs(results).items()
+        name: _load(name, run, config.text_column, config.edited_column)
+        for name, run in _runs(config.results).items()
     }
-    runs = {name: records[:limit] for name, (records, _) in loaded.items()}
+    runs = {name: records[: config.limit] for name, (records, _) in loaded.items()}
     tables = {name for name, (_, is_table) in loaded.items() if is_table}
-    human = (
-        []
-        if references is None
-        else _pairs(references, text_column or "text", str(reference_column))
-    )
-    if model is None and (human or (tables and judge)):
+    columns = config.text_column or "text", config.reference_column
+    human = [] if config.references is None else _pairs(config.references, *columns)
+    has_model = config.model is not None or config.model_from_file is not None
+    if not has_model and (human or (tables and config.judge)):
         raise InputError(
             "BLEU, and a judge for a table of pairs, need the classifier's labels: give --model."
         )
-
-    from textattack_relitc.core.scoring.pairs import flipping_references, rechecked
-    from textattack_relitc.core.scoring.scorer import Scorer
-    from textattack_relitc.host.classifiers import as_classifier
-    from textattack_relitc.host.devices import on_device
-    from textattack_relitc.runs.classes import threshold_of, with_threshold
-
-    models: dict[str, Any] = {
-        "content_model": content_model,
-        "fluency_model": fluency_model,
-        "judge_model": None if isinstance(judge, bool) else judge,
-        "judge_template": judge_template,
-    }
-    with on_device(device) as place:
-        scorer = Scorer(place, **{k: v for k, v in models.items() if v}, labels=labels)
-    if model is not None:
-        with on_device(device):
-            classifier = with_threshold(
-                lambda own: as_classifier(model, labels, label, own, revision, trust_remote_code),
-                label_threshold,
-                *threshold_of(r for name in runs if name not in tables for r in runs[name]),
-            )
-        stored, runs = runs, {name: rechecked(own, classifier) for name, own in runs.items()}
-        for name in (name for name in runs if name not in tables):
-            _note_denials(name, stored[name], runs[name])
-        wanted = {joined(record.text) for records in runs.values() for record in records}
-        scorer.labels = classifier.labels
-        scorer.references = flipping_references([p for p in human if p[0] in wanted], classifier)
-        if human and not scorer.references:
-            log.warning(
-                "No BLEU: no reference has a text of these results and an edit that flips it."
-            )
-    elif tables:
+    if not has_model and tables:
         log.warning(
             "Without --model, a table of pairs has no flip rate, and each of its edits counts."
         )
 
-    metrics += ["bleu"] * bool(human) + ["judge"] * bool(judge)
-    values = {
-        name: {
-            metric: scorer.values(metric, records)
-            for metric in metrics
-            if metric != "flip_rate" or model is not None or name not in tables
+    from textattack_relitc.core.scoring.scorer import Scorer
+
+    models = config.pick("content_model", "fluency_model", "judge_template")
+    models |= {"judge_model": config.judge} if isinstance(config.judge, str) else {}
+    with querying(config, output) as queries:
+        scorer = Scorer(queries.run.device, **models, labels=config.labels)
+        data = digest([(r.text, r.edited) for records in runs.values() for r in records], human)
+        if has_model:
+            runs = _rechecked(queries, data, runs, tables, human, scorer)
+        else:
+            queries.begin([], data)
+        values = {
+            name: {
+                metric: scorer.values(metric, records)
+                for metric in metrics
+                if metric != "flip_rate" or has_model or name not in tables
+            }
+            for name, records in runs.items()
         }
-        for name, records in runs.items()
-    }
-    used = (f"{key}:{getattr(scorer, key)}" for key in models if key.split("_")[0] in metrics)
-    return Scores(runs, values, "|".join([f"relitc:{VERSION}", *used]))
+        used = {"relitc": VERSION} | {
+            key: str(getattr(scorer, key)) for key in _MODELS if key.split("_")[0] in metrics
+        }
+        signature = "|".join(map(":".join, used.items()))
+        scores = Scores(runs, values, signature, queries.stored(used))
+        queries.finish(scores, show)
+    return scores
+
+
+def _rechecked(
+    queries: Queries,
+    data: str,
+    stored: dict[str, list[Record]],
+    tables: set[str],
+    human: list[tuple[str, str]],
+    scorer: Any,
+) -> dict[str, list[Record]]:
+    """The runs with the classifier's own labels. The scorer gets the references that flip it."""
+    from textattack_relitc.classifiers.classes import threshold_of, with_threshold
+    from textattack_relitc.core.scoring.pairs import flipping_references, rechecked
+
+    ours = [name for name in stored if name not in tables]
+    thresholds = threshold_of(record for name in ours for record in stored[name])
+    classifier = with_threshold(queries.run.builder(), queries.config.label_threshold, *thresholds)
+    queries.begin([classifier], data)
+    answers = queries.answers(classifier)
+    runs = {name: rechecked(own, answers) for name, own in stored.items()}
+    for name in ours:
+        _note_denials(name, stored[name], runs[name])
+    wanted = {joined(record.text) for records in runs.values() for record in records}
+    scorer.labels = classifier.labels
+    scorer.references = flipping_references([p for p in human if p[0] in wanted], answers)
+    if human and not scorer.references:
+        log.warning("No BLEU: no reference has a text of these results and an edit that flips it.")
+    return runs
 
 
 def _runs(results: Any) -> dict[str, Any]:

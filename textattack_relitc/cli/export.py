@@ -4,7 +4,7 @@ import argparse
 import itertools
 from typing import Any
 
-from textattack_relitc.cli import arguments, files
+from textattack_relitc.cli import files
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results.findings import holds_findings
 from textattack_relitc.report import training
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--rows",
-        type=arguments.at_least(1),
+        type=int,
         metavar="N",
         help="for each shortcut (as many as texts were studied)",
     )
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _rows(args: argparse.Namespace) -> list[dict[str, Any]]:
     findings = list(filter(holds_findings, args.results))
     others = [path for path in args.results if path not in findings]
-    if (args.term or args.rows) and not findings:
+    if (args.term or args.rows is not None) and not findings:
         raise InputError("--term and --rows are for findings, and no file has any.")
     if args.min_convincing is not None and not others:
         raise InputError("--min-convincing picks among counterfactuals, and no file has any.")

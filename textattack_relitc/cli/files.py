@@ -1,4 +1,4 @@
-"""Reading results files and writing what is made of them, for `report`, `export` and `score`."""
+"""Reading results files and writing what is made of them, for `report` and `export`."""
 
 import argparse
 from collections.abc import Sequence
@@ -12,20 +12,15 @@ from textattack_relitc.core.results.writing import write_whole
 from textattack_relitc.runs.output import check_output, input_files
 
 
-def add_output(parser: argparse.ArgumentParser, about: str, required: bool = True) -> None:
-    parser.add_argument("--output", type=Path, required=required, metavar="FILE", help=about)
+def add_output(parser: argparse.ArgumentParser, about: str) -> None:
+    parser.add_argument("--output", type=Path, required=True, metavar="FILE", help=about)
     parser.add_argument("--overwrite", action="store_true", help="replace the output")
-
-
-def inputs_of(args: argparse.Namespace) -> list[Path]:
-    """Any file that a flag names, so that a new flag cannot be forgotten."""
-    return input_files(value for name, value in vars(args).items() if name != "output")
 
 
 def check(args: argparse.Namespace, suffixes: Sequence[str]) -> None:
     if args.output.suffix.lower() not in suffixes:
         raise InputError(f"The output's name must end in {' or '.join(suffixes)}: {args.output}")
-    check_output(args.output, args.overwrite, inputs=inputs_of(args))
+    check_output(args.output, args.overwrite, inputs=input_files(args.results))
 
 
 def named(paths: Sequence[str]) -> dict[str, str]:

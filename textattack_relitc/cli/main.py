@@ -1,27 +1,18 @@
 """The command's entry point: parse, dispatch, and turn errors into exit statuses."""
 
 import argparse
+import functools
+import inspect
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from textattack_relitc.cli import (
-    attack,
-    audit,
-    compare,
-    explain,
-    export,
-    fit,
-    replay,
-    report,
-    score,
-    shortcuts,
-)
+from textattack_relitc.cli import attack, export, flags, jobs, report
+from textattack_relitc.configs.jobs import CONFIGS
 from textattack_relitc.core.environment import VERSION, show_log
 from textattack_relitc.core.errors import InputError, RequirementError, RunError
 from textattack_relitc.core.text.display import printable
-
-_COMMANDS = (explain, fit, audit, compare, shortcuts, replay, score, report, export, attack)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -31,12 +22,27 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in _COMMANDS:
-        name, about = module.__name__.rpartition(".")[2], module.__doc__
-        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+
+    def add(name: str, about: str | None) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+
+    for name, kind in CONFIGS.items():
+        function = getattr(jobs, name)
+        command = add(name, function.__doc__)
+        command.usage = f"%(prog)s {flags.usage_of(kind)} [OPTION ...]"
+        flags.add_flags(command, kind)
+        if "quiet" in inspect.signature(function).parameters:
+            command.add_argument("--quiet", action="store_true", help="Print only the summary.")
+        command.set_defaults(run=functools.partial(_run_job, function, kind))
+    for module in (report, export, attack):
+        command = add(module.__name__.rpartition(".")[2], module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     return parser
+
+
+def _run_job(function: Callable[..., None], kind: Any, args: argparse.Namespace) -> None:
+    function(flags.config_from(args, kind), *[args.quiet] if "quiet" in args else [])
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -5,13 +5,13 @@ import math
 from textattack.constraints import Constraint
 from textattack.shared import AttackedText
 
+from textattack_relitc.core.backends.devices import current_device
 from textattack_relitc.core.errors import check_range
 from textattack_relitc.core.lexicon.guards import is_same_word
 from textattack_relitc.core.models.critic import Critic
 from textattack_relitc.core.models.prompts import CriticPrompt
 from textattack_relitc.core.text.language import is_english
 from textattack_relitc.core.text.sentences import changed_sentences
-from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.texts import document_of, edits_between
 
 SAME_MEANING = 0.85  # high, because an audit seeks out the loosest edit that passes

@@ -9,11 +9,11 @@ from textattack.shared import AttackedText
 
 from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import exclusive
+from textattack_relitc.core.backends.devices import current_device
 from textattack_relitc.core.errors import check_range
 from textattack_relitc.core.models.pretrained import short_name
 from textattack_relitc.core.scoring.content import CONTENT_MODEL, embed, load_encoder
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.texts import document_of, edits_between
 
 _FULLNESS = 0.6  # of the encoder's limit; a misspelt word has about three tokens for one

@@ -5,9 +5,9 @@ from typing import Any
 import torch
 from textattack.shared import AttackedText
 
+from textattack_relitc.classifiers.label_only import LabelWrapper
 from textattack_relitc.core.errors import check_range
 from textattack_relitc.core.models.head import label_index
-from textattack_relitc.host.label_only import LabelWrapper
 from textattack_relitc.host.predictions import Prediction, PredictionGoal
 
 

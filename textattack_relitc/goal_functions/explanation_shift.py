@@ -19,7 +19,7 @@ from textattack_relitc.core.attribution import (
 from textattack_relitc.core.attribution.explanations import Explanations, Known
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import InputError, check_choice, check_range
-from textattack_relitc.core.results.signatures import describe
+from textattack_relitc.core.results.provenance import describe
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.host.predictions import Prediction, PredictionGoal
 from textattack_relitc.host.texts import document_of, edits_between

@@ -11,6 +11,7 @@ from textattack import Attack
 from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.shared import AttackedText
 
+from textattack_relitc.classifiers.pipelines import follow_model
 from textattack_relitc.core.backends.compute import exclusive
 from textattack_relitc.core.backends.scheduler import interleave, is_interleaved
 from textattack_relitc.core.backends.seeds import own_generators, seeded
@@ -24,13 +25,12 @@ from textattack_relitc.core.errors import (
     first_line,
 )
 from textattack_relitc.core.models.guess import Misread
+from textattack_relitc.core.results.provenance import Provenance, provenance_of, signature_of
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.host import results
 from textattack_relitc.host.interleaving import copy_for_row, may_draw_globally
-from textattack_relitc.host.pipelines import follow_model
 from textattack_relitc.host.predictions import Prediction
 from textattack_relitc.host.recording import add_notes, complete, text_value
-from textattack_relitc.host.signature import signature
 from textattack_relitc.host.texts import document_of
 
 _MOST_SEARCHES = 3  # of one row, for a model that answers at random
@@ -43,6 +43,11 @@ _NOT_FOUND = {
 def _says_anything(words: list[dict[str, Any]]) -> bool:
     """Scores that are all 0 show only that no answer changed, and are no explanation."""
     return any(word["score"] or word.get("edited_score") for word in words)
+
+
+def _components(transformation: Any) -> list[Any]:
+    parts = getattr(transformation, "transformations", None)
+    return [transformation] if parts is None else sum(map(_components, parts), [])
 
 
 class RecordingAttack(Attack):
@@ -69,7 +74,7 @@ class RecordingAttack(Attack):
     """
 
     min_convincing_to_train = 0.5
-    _rows_in_flight = 1
+    _options: Mapping[str, Any] = {}  # of the recipe or the job that built it, as they are stored
     _accepts: Callable[[Record], bool] | None = None  # a success that it refuses is a failure
 
     def __init__(self, *parts: Any, seed: int = DEFAULT_SEED, **options: Any) -> None:
@@ -80,7 +85,19 @@ class RecordingAttack(Attack):
     @property
     def signature(self) -> str:
         """One string that names the versions, models and settings behind each record."""
-        return signature(self)
+        return signature_of(self.provenance)
+
+    @property
+    def provenance(self) -> Provenance:
+        """The same as JSON, which each record's `config` holds."""
+        return provenance_of(
+            self.goal_function.classifier,
+            seed=self.seed,
+            goal=self.goal_function,
+            search=self.search_method,
+            transformation=_components(self.transformation),
+            constraints=self.pre_transformation_constraints + self.constraints,
+        )
 
     @exclusive()
     def attack(self, example: Any, ground_truth_output: Any = None) -> results.Recorded:
@@ -102,10 +119,10 @@ class RecordingAttack(Attack):
             example = AttackedText(
                 OrderedDict((k, "" if v is None else str(v)) for k, v in fields.items())
             )
-        goal = self.goal_function
-        record = Record(
-            signature=self.signature, task=goal.task, status="skipped", text=text_value(example)
-        )
+        goal, provenance = self.goal_function, self.provenance
+        record = Record(task=goal.task, status="skipped", text=text_value(example))
+        record.signature = signature_of(provenance)
+        record.extra["config"] = {**self._options, "provenance": provenance}
         record.reason = document_of(example).why_unusable()
         # What TextAttack's loggers are shown for a row that the classifier never saw.
         initial = final = Prediction(
@@ -140,9 +157,8 @@ class RecordingAttack(Attack):
         result.record = record
         return result
 
-    def _records(self, examples: Iterable[Any]) -> Generator[Record, None, None]:
-        """The record of each example, in order."""
-        width = self._rows_in_flight
+    def _records(self, examples: Iterable[Any], width: int) -> Generator[Record, None, None]:
+        """The record of each example, in order, with up to `width` of them under way."""
         if width > 1 and (parts := may_draw_globally(self)):
             warn_once(
                 f"Rows run one at a time, since {type(parts[0]).__name__} may draw from the global "

@@ -12,6 +12,7 @@ from textattack.goal_function_results import GoalFunctionResultStatus as Status
 from textattack.goal_functions import GoalFunction
 from textattack.shared import AttackedText, utils, validators
 
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.attribution import Scores
 from textattack_relitc.core.attribution.gradients import WRAPPER_DIFFERS
 from textattack_relitc.core.errors import BudgetSpent, StartOver, check_count
@@ -21,8 +22,8 @@ from textattack_relitc.core.models.head import log_odds
 from textattack_relitc.core.models.voting import Draw, Vote
 from textattack_relitc.core.text.display import printable
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.texts import document_of
+from textattack_relitc.host.wrappers import for_textattack
 
 _SPARE_TEXTS = (
     8  # a row with fewer left under its cap spends none on checking a deterministic model
@@ -111,7 +112,7 @@ class PredictionGoal(GoalFunction):
         validators.MODELS_BY_GOAL_FUNCTION.setdefault(type(self), [".*"])
         inner = getattr(self.classifier.predict, "model", self.classifier.predict)
         super().__init__(types.SimpleNamespace(model=inner), **goal_options)
-        self.model = self.classifier.predict
+        self.model = for_textattack(self.classifier.predict)
         self.notes = Notes()
 
     @property

@@ -1,6 +1,8 @@
 """Putting our names into TextAttack's registries, and our summary into its log."""
 
+import ast
 import functools
+import pkgutil
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -121,16 +123,22 @@ def _options(written: str) -> dict[str, Any]:
 
 
 def constraint_named(written: str) -> Any:
-    """A constraint from `NAME` or `NAME^key=value`, as `--constraints` takes them."""
+    """A constraint from `NAME` or `NAME^key=value`, as `--constraints` takes them.
+
+    Its options are plain values and no code, since a config file may have named it.
+    """
     register()
     name, _, options = written.partition("^")
     check_choice("constraint", name, attack_args.CONSTRAINT_CLASS_NAMES)
     try:
-        return eval(attack_args.CONSTRAINT_CLASS_NAMES[name], dict(vars(attack_args)))(
-            **_options(options)
-        )
-    except (TypeError, ValueError) as error:
-        raise InputError(f"Cannot build the constraint {written!r}: {error}") from error
+        call: Any = ast.parse(f"dict({options})", mode="eval").body
+        given = {each.arg: ast.literal_eval(each.value) for each in call.keywords}
+        return pkgutil.resolve_name(attack_args.CONSTRAINT_CLASS_NAMES[name])(**given)
+    except (AttributeError, SyntaxError, TypeError, ValueError) as error:
+        raise InputError(
+            f"Cannot build the constraint {written!r}, whose options must be numbers or quoted "
+            f"strings: {error}"
+        ) from error
 
 
 def _attack(stock: Callable[..., Any]) -> Callable[..., Any]:

@@ -6,14 +6,15 @@ from typing import Any, ClassVar
 from textattack.attack_results import SkippedAttackResult, SuccessfulAttackResult
 from textattack.metrics import Metric
 
+from textattack_relitc.classifiers.inspection import as_classifier
+from textattack_relitc.core.backends.devices import current_device
+from textattack_relitc.core.models.answers import Answers
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.core.scoring.content import CONTENT_MODEL
 from textattack_relitc.core.scoring.fluency import FLUENCY_MODEL
 from textattack_relitc.core.scoring.judge import JUDGE_MODEL, JUDGE_TEMPLATE
 from textattack_relitc.core.scoring.pairs import flipping_references
 from textattack_relitc.core.scoring.scorer import Scorer, estimates
-from textattack_relitc.host.classifiers import as_classifier
-from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.recording import text_value
 
 
@@ -124,7 +125,9 @@ class HumanBleu(_Mean):
     name = "bleu"
 
     def __init__(self, model_wrapper: Any, human_edits: Mapping[str, str]) -> None:
-        references = flipping_references(list(human_edits.items()), as_classifier(model_wrapper))
+        references = flipping_references(
+            list(human_edits.items()), Answers(as_classifier(model_wrapper))
+        )
         self.scorer = Scorer(current_device(), references=references)
 
 

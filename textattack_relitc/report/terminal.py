@@ -1,14 +1,17 @@
 """Records and tables for the terminal. Users' text is never read as markup or as escape codes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from textattack_relitc.core.results.holes import estimate_note, kind_of_flip
 from textattack_relitc.core.results.records import Record, text_fields
 from textattack_relitc.core.results.records import Text as StoredText
+from textattack_relitc.core.results.summary import Summary
+from textattack_relitc.core.scoring.scores import Scores
 from textattack_relitc.core.text.display import diff_pieces, printable
 
 # The brackets keep a diff readable where there is no colour.
@@ -43,7 +46,33 @@ def record_text(record: Record) -> Text:
     return shown
 
 
-def replayed_text(record: Record) -> Text:
+def replayed(records: Sequence[Record], quiet: bool) -> Iterator[RenderableType]:
+    for record in [] if quiet else records:
+        if record["replay"]["outcome"] not in ("unchanged", None):
+            yield _replayed_text(record)
+    yield table(Summary(records).rows())
+
+
+def scored(scores: Scores) -> Iterator[RenderableType]:
+    for path, figures in scores["runs"].items():
+        groups = [figures["all"], *figures["by_class"].values()]
+        rows = [
+            [scores._named(path, metric), value.count, *(own.get(metric, "") for own in groups)]
+            for metric, value in groups[0].items()
+        ]
+        classes = [f"from {name}" for name in figures["by_class"]]
+        yield table(rows, ["", "rows", "all [95% interval]", *classes], path)
+    for each in scores["comparisons"]:
+        rows = [
+            [metric, *("" if values[k] is None else f"{values[k]:.3g}" for k in ("p", "win_rate"))]
+            for metric, values in each["metrics"].items()
+        ]
+        title = f"{each['first']} against {each['second']}"
+        yield table(rows, ["", "p", "win rate of the first"], title)
+    yield Text(printable(scores["signature"]))
+
+
+def _replayed_text(record: Record) -> Text:
     """A replayed record: its outcome, the two models' answers, and the edit."""
 
     def answers(verdict: Mapping[str, Any]) -> str:

@@ -1,1 +1,1 @@
-"""Runs over many rows: reading tables, writing records, resuming, and workers."""
+"""The one way to run a job: its loop, its workers, its output, and resuming."""

@@ -6,7 +6,6 @@ import socket
 import threading
 from collections.abc import Iterator
 from typing import Any
-from unittest import mock
 from urllib.parse import urlsplit
 
 from textattack_relitc.core.errors import InputError, RunError, first_line
@@ -44,13 +43,24 @@ def kept_private() -> Iterator[None]:
     Even with the dashboard and usage statistics off, Ray starts an API server, and that asks
     the metadata addresses of three clouds which one it is on.
     """
-    variables = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-    with (
-        mock.patch.dict(os.environ, variables),
-        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-        mock.patch("ray._private.node.Node.start_api_server"),
-    ):
+    from ray._private import node, ray_constants
+
+    with contextlib.ExitStack() as after:
+        for name in ("RAY_USAGE_STATS_ENABLED", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"):
+            after.callback(_set_variable, name, os.environ.get(name))
+            os.environ[name] = "0"
+        for owner, name, value in (
+            (ray_constants, "ENABLE_RAY_CLUSTER", False),
+            (node.Node, "start_api_server", lambda *_, **__: None),
+        ):
+            after.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
         yield
+
+
+def _set_variable(name: str, value: str | None) -> None:
+    os.environ.pop(name, None)
+    os.environ.update({} if value is None else {name: value})
 
 
 def _join(ray: Any, address: str) -> None:

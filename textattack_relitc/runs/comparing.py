@@ -1,48 +1,35 @@
 """Measuring several explainers on each row, with all that they can share."""
 
-import contextlib
-import itertools
+import dataclasses
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Generator, Iterable, Mapping
 from typing import Any
 
-from textattack_relitc.attack_recipes.explanation import (
-    ATTACKS,
-    KINDS,
-    ExplanationAttack,
-    make_parts,
-)
-from textattack_relitc.attack_recipes.options import plain
+from textattack_relitc.attack_recipes.explanation import ExplanationAttack, make_parts
+from textattack_relitc.configs.jobs import CompareConfig
+from textattack_relitc.configs.recipes import ShiftOptions
 from textattack_relitc.core.attribution import AUDIT_GRADIENTS, Explainer, Scores, choose_explainer
 from textattack_relitc.core.attribution.shift import MEASURES
+from textattack_relitc.core.backends.compute import exclusive
 from textattack_relitc.core.backends.seeds import seeded
+from textattack_relitc.core.choices import ATTACKS, EDIT_KINDS
 from textattack_relitc.core.comparison.faithfulness import faithfulness, random_faithfulness
 from textattack_relitc.core.comparison.figures import TASK, Entry
 from textattack_relitc.core.comparison.sharing import SharedClassifier
 from textattack_relitc.core.counterfactual.paper.masking import by_relevance
-from textattack_relitc.core.environment import DEFAULT_SEED, log
-from textattack_relitc.core.errors import InputError, RunError, check_choice, first_line
-from textattack_relitc.core.results.records import UNTRIED, Record, iterate_records, read_records
-from textattack_relitc.core.results.signatures import VERSIONS, describe, parts_of
+from textattack_relitc.core.environment import log
+from textattack_relitc.core.errors import InputError, RunError, first_line
+from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.results.provenance import CLASS, as_data, signature_of
+from textattack_relitc.core.results.records import Record
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import CLASSIFIER_OPTIONS, as_classifier
-from textattack_relitc.runs.attacks import MOST_ERRORS_IN_A_ROW
-from textattack_relitc.runs.output import ResultsFile
-from textattack_relitc.runs.resuming import resume
-from textattack_relitc.runs.rows import Row
-from textattack_relitc.runs.stopping import keeping
-from textattack_relitc.runs.workers import Workers
+from textattack_relitc.runs.loop import Texts
 from textattack_relitc.search_methods.greedy_explanation_shift import GreedyExplanationShift
 from textattack_relitc.search_methods.random_edits import RandomEdits
+from textattack_relitc.tables.rows import Row
 
 _WITH_GRADIENTS = ("integrated-gradients", "saliency", "occlusion", "lime")
 _WITHOUT_GRADIENTS = ("occlusion", "shap", "lime")
-_REFUSED = {
-    "explainer": "name the explainers in `explainers`",
-    "alignment": "only word by word can all explainers be compared",
-    "max_texts_sent": "a cap would cut some explainers short; `query_budget` bounds each search",
-}
 
 
 class _SharingAttack(ExplanationAttack):
@@ -52,27 +39,23 @@ class _SharingAttack(ExplanationAttack):
 
 
 class Study:
-    """A job for `Workers`: from a row to a record of all that is measured on it."""
+    """The job of `compare`: from a row to a record of all that is measured on it."""
 
-    def __init__(
-        self, model: Any, explainers: Any, attacks: Any, quick: bool, options: dict[str, Any]
-    ) -> None:
-        options = plain(options)
-        for name in _REFUSED.keys() & options.keys():
-            raise InputError(f"compare takes no {name}: {_REFUSED[name]}.")
-        names = list(dict.fromkeys([attacks] if isinstance(attacks, str) else attacks))
-        for name in names or [None]:
-            check_choice("attack", name, ATTACKS)
-        self.quick, self.seed = bool(quick), options.get("seed", DEFAULT_SEED)
-        described = {name: options.pop(name) for name in CLASSIFIER_OPTIONS if name in options}
-        self._alone = as_classifier(model, **described)  # for timing, which must not share
-        self.classifier = SharedClassifier(self._alone)
-        self.explainers = self._named(explainers)
-        kinds = [kind for kind in KINDS if any(kind in ATTACKS[name] for name in names)]
+    rows_in_flight = 1
+
+    @exclusive()
+    def __init__(self, classifier: Classifier, config: CompareConfig) -> None:
+        names = list(dict.fromkeys(config.attacks))
+        self.quick, self.seed = config.quick, config.seed
+        self._unshared = classifier  # for timing
+        self.classifier = SharedClassifier(classifier)
+        self.explainers = self._named(config.explainers)
+        kinds = [kind for kind in EDIT_KINDS if any(kind in ATTACKS[name] for name in names)]
         first = next(iter(self.explainers.values()))
-        self.parts = parts = make_parts(self.classifier, kinds, options | {"explainer": first})
+        options = dataclasses.replace(config.part(ShiftOptions), explainer=first)
+        self.parts = parts = make_parts(self.classifier, kinds, options)
         self.goal_function = parts.goal
-        self._alone.batch_size = self.classifier.batch_size = parts.goal.batch_size
+        self._unshared.batch_size = self.classifier.batch_size = parts.goal.batch_size
 
         def attack(name: str, search: Any) -> _SharingAttack:
             edits = parts.transformation(ATTACKS[name])
@@ -86,15 +69,14 @@ class Study:
             for name in names
         }
         self.controls = {name: attack(name, RandomEdits(own.guards)) for name in names}
-        self.signature = self._signature()
+        self.provenance = self._provenance()
 
     def _named(self, choices: Any) -> dict[str, Explainer]:
         if choices is None:
             choices = _WITH_GRADIENTS if self.classifier.network else _WITHOUT_GRADIENTS
             log.info("Comparing %s.", ", ".join(choices))
         if not isinstance(choices, Mapping):
-            listed = [choices] if isinstance(choices, str) or callable(choices) else choices
-            listed = [listed] if isinstance(listed, Explainer) else list(listed)
+            listed = list(choices)
             choices = {_name_of(choice): choice for choice in listed}
             if len(choices) < len(listed):
                 raise InputError(
@@ -108,16 +90,18 @@ class Study:
             for name, choice in choices.items()
         }
 
-    def _signature(self) -> str:
-        own = [parts_of(attack.signature) for attack in self.searches.values()]
-        parts = own[0] | {"transformation": ";".join(each["transformation"] for each in own)}
-        explainers = f"explainers={describe(self.explainers)}"
-        first = f"explainer={describe(self.goal_function.explainer)}"
-        parts["goal"] = parts["goal"].replace(first, explainers)
-        asked = f"measure={self.goal_function.asked_measure}"
-        parts["goal"] = parts["goal"].replace(f"measure={self.goal_function.measure}", asked)
-        parts["search"] += f",quick={self.quick}"
-        return "|".join(f"{key}:{value}" for key, value in parts.items())
+    def _provenance(self) -> dict[str, Any]:
+        own = [attack.provenance for attack in self.searches.values()]
+        goal = {name: value for name, value in own[0]["goal"].items() if name != "explainer"}
+        goal |= {
+            "explainers": as_data(self.explainers),
+            "measure": self.goal_function.asked_measure,
+        }
+        return own[0] | {
+            "goal": goal,
+            "search": own[0]["search"] | {"quick": self.quick},
+            "transformation": [part for each in own for part in each["transformation"]],
+        }
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -135,11 +119,14 @@ class Study:
         for attack in self.searches.values():
             attack.cuda_()
 
-    def __call__(self, row: Row) -> Record:
-        started, document = time.perf_counter(), Document(tuple(row.fields.values()))
-        record = Record(
-            signature=self.signature, index=row.position, task=TASK, status="skipped", text=row.text
-        )
+    def records(self, texts: Iterable[Texts]) -> Generator[Record, None, None]:
+        yield from map(self._record, texts)
+
+    def _record(self, row: Texts) -> Record:
+        started, document = time.perf_counter(), Document(tuple(row.values()))
+        record = Record(task=TASK, status="skipped", text=Row(0, dict(row)).text)
+        record.signature = signature_of(self.provenance)
+        record.extra["config"] = {"provenance": self.provenance}
         record.reason = document.why_unusable()
         if record.reason is None:
             try:
@@ -156,7 +143,7 @@ class Study:
         record.seconds = round(time.perf_counter() - started, 4)
         return record
 
-    def _measure(self, row: Row, document: Document, record: Record) -> None:
+    def _measure(self, row: Texts, document: Document, record: Record) -> None:
         classifier, goal = self.classifier, self.goal_function
         answer = classifier.unbatched(document.model_input)
         label, words = classifier.head.decide(answer.probabilities), classifier.words_read(document)
@@ -172,22 +159,22 @@ class Study:
                 **faithfulness(classifier, document, label, by_relevance(scores, words)),
                 "attacks": {attack: self._attacked(attack, row) for attack in self.searches},
             }
-        record.extra = {"random": chance, "explainers": entries}
+        record.extra |= {"random": chance, "explainers": entries}
 
     def _timed(self, explainer: Explainer, document: Document, label: int) -> tuple[Scores, float]:
         with seeded(self.seed, document.fields, "original"):
             started = time.perf_counter()
-            [scores] = explainer.attribute(self._alone, [document], [label])
+            [scores] = explainer.attribute(self._unshared, [document], [label])
             return scores, time.perf_counter() - started
 
-    def _attacked(self, attack: str, row: Row) -> Entry:
+    def _attacked(self, attack: str, row: Texts) -> Entry:
         found = None if self.quick else self._outcome(self.searches[attack], row)
         control = self.controls[attack]
         control.search_method.size = found and found["words_changed"]
         return {"search": found, "control": self._outcome(control, row)}
 
-    def _outcome(self, attack: ExplanationAttack, row: Row) -> Entry:
-        record = attack.attack(row.fields, None).record
+    def _outcome(self, attack: ExplanationAttack, row: Texts) -> Entry:
+        record = attack.attack(row, None).record
         if record.status == "error":
             raise RunError(record.reason)
         measure = record.metrics.get("measure", "cosine")
@@ -203,59 +190,6 @@ class Study:
 
 
 def _name_of(choice: Any) -> str:
+    if isinstance(choice, dict):  # as a config holds it
+        return str(choice.get(CLASS))
     return choice if isinstance(choice, str) else getattr(choice, "__name__", type(choice).__name__)
-
-
-def run_study(
-    study: Any,
-    rows: Iterable[Row],
-    workers: Workers,
-    path: Path | None,
-    resuming: bool,
-    progress: Callable[[int], object],
-) -> Sequence[Record]:
-    """All the records. With a `path` each is on disk as its row ends, and a run can be resumed."""
-    waiting: Iterator[Row] = iter(rows)
-    records: list[Record] = []
-    retried: dict[int, Row] = {}
-    done = streak = 0
-    with ResultsFile(path) if path else contextlib.nullcontext() as output:
-        if output and resuming:
-            _check_release(path, study.signature)
-            summary, retried = resume(output, waiting, study, {})
-            done = summary.statuses.total()
-        results = workers.map(study, itertools.chain(retried.values(), waiting))
-        with keeping(lambda: records), contextlib.closing(results):
-            for record in results:
-                (output.write if output else records.append)(record)
-                progress(done := done + 1)
-                if record.status != "skipped" and record.index not in retried:
-                    streak = streak + 1 if record.status == "error" else 0
-                if streak == MOST_ERRORS_IN_A_ROW:
-                    raise RunError(
-                        f"Stopped after {streak} rows in a row ended in error, the last with "
-                        f"{record.reason}"
-                    )
-    return _checked(read_records(path) if path and done else records)
-
-
-def _check_release(path: Path | None, signature: str) -> None:
-    """An audit may carry on after an upgrade, but one table must have one method."""
-    first = next(iterate_records(path), None) if path and path.is_file() else None
-    if first and parts_of(first.signature).get(VERSIONS[0]) != parts_of(signature)[VERSIONS[0]]:
-        raise InputError(
-            f"Cannot resume {path}: another release began it. --overwrite starts anew."
-        )
-
-
-def _checked(records: list[Record]) -> list[Record]:
-    errors = [record for record in records if record.status == "error"]
-    compared = sum(record.status not in UNTRIED for record in records)
-    if errors:
-        said = f"{len(errors)} of {len(records)} rows ended in error"
-        if len(errors) > compared:
-            raise RunError(f"{said}, so there is no table. The last error: {errors[-1].reason}")
-        log.warning("%s, and count for no explainer. The last error: %r", said, errors[-1].reason)
-    if not compared:
-        raise InputError("There is no text to compare the explainers on.")
-    return records

@@ -1,22 +1,21 @@
-"""Gold labels beside the classifier's, and putting carried columns into records."""
+"""Gold labels beside the classifier's."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import scipy.optimize
 
+from textattack_relitc.core.backends.compute import exclusive
 from textattack_relitc.core.comparison.paired import mcnemar
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError, RunError
 from textattack_relitc.core.models.allowance import Allowance
+from textattack_relitc.core.models.answers import Answers, Progress
 from textattack_relitc.core.models.classifier import Classifier
-from textattack_relitc.core.results.records import Record
-from textattack_relitc.core.shortcuts.answers import Answers, Progress
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.runs.gold_names import gold_label
-from textattack_relitc.runs.rows import Row
+from textattack_relitc.tables.gold_names import gold_label
+from textattack_relitc.tables.rows import Row
 
 _CHECKED = 100  # rows
 _FITS = 0.7  # the share of them that another order of the classes must get right
@@ -31,11 +30,11 @@ def with_gold_labels(rows: Iterable[Row], answers: Answers, of_all_classes: bool
     """
     named, checked = [], {}
     for row in rows:
-        if "gold_label" in row.carried:
-            gold = gold_label(row.carried["gold_label"], answers.classifier.labels, row.position)
-            row = row._replace(carried={**row.carried, "gold_label": gold.label})
+        if "gold_label" in row.metadata:
+            gold = gold_label(row.metadata["gold_label"], answers.classifier.labels, row.position)
+            row = row._replace(metadata={**row.metadata, "gold_label": gold.label})
             if gold.label is not None and (gold.is_guess or of_all_classes):
-                checked[Document(tuple(row.fields.values()))] = gold.label
+                checked[row.document] = gold.label
         named.append(row)
     _check_order(checked, answers)
     return named
@@ -68,6 +67,7 @@ def _check_order(gold: Mapping[Document, str], answers: Answers) -> None:
         )
 
 
+@exclusive()
 def chosen_rows(
     rows: Iterable[Row], classifier: Classifier, misclassified: bool, progress: Progress
 ) -> list[Row]:
@@ -78,26 +78,9 @@ def chosen_rows(
     if not misclassified:
         return named
     for done, row in enumerate(named, start=1):
-        document, gold = Document(tuple(row.fields.values())), row.carried["gold_label"]
-        if gold and not document.why_unusable() and answers.alone(document)[0] != gold:
+        document, gold = row.document, row.metadata["gold_label"]
+        if gold and not document.why_unusable() and answers.unbatched(document)[0] != gold:
             wrong.append(row)
         progress("Classifying", done, len(named))
     log.info("%d of %d rows are misclassified.", len(wrong), len(named))
     return wrong
-
-
-class Carrier:
-    """Keeps what each row carries until its record comes back, so that workers never see it."""
-
-    def __init__(self, shared: Mapping[str, Any]) -> None:
-        self._shared = dict(shared)  # keys for every record
-        self._waiting: dict[int, Row] = {}
-
-    def take(self, rows: Iterable[Row]) -> Iterator[Row]:
-        for row in rows:
-            self._waiting[row.position] = row
-            yield Row(row.position, row.fields)
-
-    def restore(self, record: Record) -> Record:
-        record.extra |= self._shared | dict(self._waiting.pop(record.index).carried)
-        return record

@@ -7,12 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import TracebackType
 
-import filelock
-
 from textattack_relitc.core.errors import InputError, RunError
 from textattack_relitc.core.results.records import Record, holds_records, is_cut_off, parse_record
 from textattack_relitc.core.results.writing import mode_of, replacing
-from textattack_relitc.runs.archives import PACKED
+from textattack_relitc.tables.archives import PACKED
 
 _OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".html", ".htm", *PACKED)
 
@@ -24,8 +22,8 @@ def input_files(values: Iterable[object]) -> list[Path]:
     """The files that these options name, and in a model's folder those that it is loaded from."""
     files = []
     for value in values:
-        if isinstance(value, list | tuple):
-            files += input_files(value)
+        if isinstance(value, list | tuple | dict):
+            files += input_files(value.values() if isinstance(value, dict) else value)
         elif isinstance(value, str | Path) and value != "":
             path = Path("/dev/stdin" if value == "-" else str(value).removeprefix("hf:"))
             if os.path.isdir(path):
@@ -127,16 +125,10 @@ class ResultsFile:
         real = path.resolve() if path.is_file() else path
         self._main = _Lines(real)
         self._journal = _Lines(real.with_name(f".{real.name}.redone"), mode_of(real))
-        self._lock = filelock.FileLock(real.with_name(f".{real.name}.lock"), timeout=0)
         self._last = -1  # the index of the last stored record
         self._must_merge = False
 
     def __enter__(self) -> "ResultsFile":
-        try:
-            if self._main.is_file:
-                self._lock.acquire()
-        except filelock.Timeout as error:
-            raise InputError(f"Another run is writing {self.path}.") from error
         return self
 
     def __exit__(
@@ -150,9 +142,6 @@ class ResultsFile:
         finally:
             self._main.close()
             self._journal.close()
-            if self._main.is_file:
-                self._lock.release()
-                Path(self._lock.lock_file).unlink(missing_ok=True)
 
     def stored(self) -> Iterator[Record]:
         """The records already there. Once all are read, `write` keeps them."""

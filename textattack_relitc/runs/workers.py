@@ -9,7 +9,7 @@ from types import TracebackType
 from typing import Any
 
 from textattack_relitc.core.environment import log
-from textattack_relitc.core.errors import InputError, RunError, check_count
+from textattack_relitc.core.errors import InputError, RunError
 from textattack_relitc.runs.cluster import connected
 
 _AHEAD = 16  # results a worker may finish ahead of the one that is due
@@ -33,12 +33,11 @@ class _Worker:
         os.environ.update(keys)
         import torch
 
-        from textattack_relitc.host.devices import use_device
+        from textattack_relitc.core.backends.devices import use_device
 
         torch.set_num_threads(threads)
-        device = use_device("cuda" if on_gpu else "cpu")
         self.job = torch.load(io.BytesIO(packed), map_location="cpu", weights_only=False)
-        self.job.to(device)
+        self.job.to(use_device("cuda" if on_gpu else "cpu"))
 
     def run(self, number: int, item: Any) -> tuple[int, Any]:
         return number, self.job(item)
@@ -50,11 +49,10 @@ class Workers:
     def __init__(
         self, count: int | None = None, address: str | None = None, device: str | None = None
     ) -> None:
-        if count is not None:
-            check_count("workers", count)
         self.count, self.address, self.device = count, address, device
         self.distributed = count is not None or address is not None
         self._cleanup = contextlib.ExitStack()
+        self._held: tuple[Any, Any, list[Any]] | None = None  # a job, its places and its workers
 
     def __enter__(self) -> "Workers":
         if self.distributed:
@@ -64,7 +62,8 @@ class Workers:
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        self._cleanup.close()
+        with self._cleanup:
+            self._release()
 
     def map(self, job: Any, items: Iterable[Any]) -> Generator[Any, None, None]:
         """`job` of each item, in order. Only a few items a worker are read ahead.
@@ -74,15 +73,29 @@ class Workers:
         if not self.distributed:
             yield from map(job, items)
             return
-        group, threads, on_gpu = self._reserve()
         try:
-            actors = self._start(job, group, threads, on_gpu)
+            actors = self._actors(job)
             yield from _in_order(self.ray.util.ActorPool(actors), items, _AHEAD * len(actors))
-        except self.ray.exceptions.RayError as error:
+        except BaseException as error:
+            self._release()
+            if not isinstance(error, self.ray.exceptions.RayError):
+                raise
             cause = str(error).strip().splitlines()[-1]
             raise RunError(f"A Ray worker failed for good: {cause}") from error
-        finally:
-            self.ray.util.remove_placement_group(group)  # which ends its workers
+
+    def _actors(self, job: Any) -> list[Any]:
+        """They stay until another job comes, since one job may be mapped many times."""
+        if self._held is None or self._held[0] is not job:
+            self._release()
+            group, threads, on_gpu = self._reserve()
+            self._held = job, group, []
+            self._held[2].extend(self._start(job, group, threads, on_gpu))
+        return self._held[2]
+
+    def _release(self) -> None:
+        if self._held:
+            self.ray.util.remove_placement_group(self._held[1])  # which ends its workers
+        self._held = None
 
     def _room(self, on_gpu: bool, wanted: int) -> tuple[int, int]:
         """How many workers fit into what other jobs leave free, and the free cores."""

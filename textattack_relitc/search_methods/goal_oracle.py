@@ -39,7 +39,7 @@ class GoalOracle:
         self.results |= {edits: known.get(text.text) for edits, text in texts.items()}
         return [self._verdict(self.results.get(edits)) for edits in candidates]
 
-    def holds_alone(self, edits: Edits) -> bool:
+    def holds_unbatched(self, edits: Edits) -> bool:
         """The verdict of one of our goals on the text sent alone, which then serves the record."""
         self.search.goal_function._ask_unbatched(self._text(edits))
         [verdict] = self([edits])

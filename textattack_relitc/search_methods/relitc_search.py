@@ -18,6 +18,7 @@ from textattack_relitc.core.attribution import (
     choose_explainer,
     ranking_gradients,
 )
+from textattack_relitc.core.backends.devices import current_device
 from textattack_relitc.core.backends.scheduler import shared
 from textattack_relitc.core.counterfactual.interfaces import Proposer, Reader
 from textattack_relitc.core.counterfactual.oracle import Edits, Oracle, Outcome
@@ -49,7 +50,6 @@ from textattack_relitc.core.text.changes import edits_for
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.label_names import are_named
 from textattack_relitc.goal_functions.counterfactual import CounterfactualGoal
-from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.predictions import Notes
 from textattack_relitc.host.texts import document_of
 from textattack_relitc.search_methods.editable import editable_words
@@ -277,9 +277,9 @@ class RelitcSearch(SearchMethod):
             return find(oracle)
         screened = ScreeningOracle(oracle, self.infilling.classifier, document, oracle.target)
         if found := find(screened):
-            stands = all(oracle.holds_alone(each.edits) for each in found)
+            stands = all(oracle.holds_unbatched(each.edits) for each in found)
         else:
-            stands = screened.nearest is None or not oracle.holds_alone(screened.nearest)
+            stands = screened.nearest is None or not oracle.holds_unbatched(screened.nearest)
         return found if stands else find(oracle)
 
     @property

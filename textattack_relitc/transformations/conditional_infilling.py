@@ -6,6 +6,9 @@ from typing import Any
 
 from textattack.shared import AttackedText
 
+from textattack_relitc.classifiers.inspection import as_classifier
+from textattack_relitc.core.backends.devices import current_device
+from textattack_relitc.core.choices import EDITOR_BASE
 from textattack_relitc.core.counterfactual.evidence import WordScores
 from textattack_relitc.core.counterfactual.interfaces import EditRequest
 from textattack_relitc.core.counterfactual.paper.infilling import Sampling
@@ -14,11 +17,8 @@ from textattack_relitc.core.counterfactual.proposers.infilling import InfillingP
 from textattack_relitc.core.counterfactual.proposers.spans import word_slot
 from textattack_relitc.core.lexicon.obscenity import is_offensive
 from textattack_relitc.core.models.editor import Editor
-from textattack_relitc.core.models.editor_store import EDITOR_BASE
 from textattack_relitc.core.models.head import label_index
 from textattack_relitc.core.models.infiller import Infiller
-from textattack_relitc.host.classifiers import as_classifier
-from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.texts import document_of, root_of
 from textattack_relitc.transformations.word_edit import WordEdit
 

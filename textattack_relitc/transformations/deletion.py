@@ -5,13 +5,13 @@ from typing import Any
 
 from textattack.shared import AttackedText
 
+from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.attribution import AUDIT_GRADIENTS, Scores, choose_explainer
 from textattack_relitc.core.counterfactual.paper.masking import by_relevance, count_for
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_range
 from textattack_relitc.core.text.alignment import follow
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.classifiers import as_classifier
 from textattack_relitc.host.texts import document_of, edits_between, root_of
 from textattack_relitc.transformations.word_edit import WordEdit
 

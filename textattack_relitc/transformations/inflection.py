@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from textattack.shared import AttackedText
 
 from textattack_relitc.core.backends.cache import BatchCache
+from textattack_relitc.core.backends.devices import current_device
+from textattack_relitc.core.choices import DEFAULT_BASE
 from textattack_relitc.core.lexicon.context import load_masked_lm
 from textattack_relitc.core.lexicon.inflections import guessed_forms, other_forms, part_of_speech
 from textattack_relitc.core.models.editor import Editor
-from textattack_relitc.core.models.editor_store import DEFAULT_BASE
 from textattack_relitc.core.text.document import Document
-from textattack_relitc.host.devices import current_device
 from textattack_relitc.transformations.word_edit import (
     REMEMBERED_PLACES,
     Place,

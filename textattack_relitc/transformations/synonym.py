@@ -8,6 +8,8 @@ from textattack.shared import AttackedText
 
 from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import exclusive
+from textattack_relitc.core.backends.devices import current_device
+from textattack_relitc.core.choices import DEFAULT_BASE
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import check_choice, check_count, first_line
 from textattack_relitc.core.lexicon import synonyms as lexicon
@@ -15,10 +17,8 @@ from textattack_relitc.core.lexicon.context import load_masked_lm
 from textattack_relitc.core.lexicon.sense import ENTAILMENT_MODEL, SenseCheck
 from textattack_relitc.core.lexicon.wordnet import WORDNET_URL, load_wordnet
 from textattack_relitc.core.models.editor import Editor
-from textattack_relitc.core.models.editor_store import DEFAULT_BASE
 from textattack_relitc.core.models.pretrained import short_name
 from textattack_relitc.core.scoring.content import CONTENT_MODEL, load_encoder
-from textattack_relitc.host.devices import current_device
 from textattack_relitc.host.vectors import counter_fitted_vectors
 from textattack_relitc.transformations.word_edit import (
     REMEMBERED_PLACES,

@@ -13,9 +13,11 @@ from textattack_relitc.core.attribution.gradients import (
 )
 from textattack_relitc.core.attribution.integrated import IntegratedGradients
 from textattack_relitc.core.attribution.queries import Lime, Occlusion, Shap, in_place_of_gradients
+from textattack_relitc.core.choices import EXPLAINERS
 from textattack_relitc.core.environment import warn_once
-from textattack_relitc.core.errors import check_choice
+from textattack_relitc.core.errors import InputError, check_choice
 from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.results.provenance import CLASS, printed
 
 __all__ = [
     "AUDIT_GRADIENTS",
@@ -36,17 +38,7 @@ __all__ = [
     "ranking_gradients",
 ]
 
-ExplainerChoice = Explainer | Callable[..., Any] | str | None
-
-_BY_NAME: dict[str, Callable[[], Explainer]] = {
-    "integrated-gradients": IntegratedGradients,
-    "smoothgrad": SmoothGrad,
-    "saliency": Saliency,
-    "input-x-gradient": InputTimesGradient,
-    "occlusion": Occlusion,
-    "shap": Shap,
-    "lime": Lime,
-}
+ExplainerChoice = Explainer | Callable[..., Any] | str | dict[str, Any] | None
 
 AUDIT_GRADIENTS = IntegratedGradients()
 PAPER_GRADIENTS = IntegratedGradients("probability", "max", steps=9, tolerance=0.05)
@@ -74,11 +66,23 @@ def choose_explainer(
         explainer = gradients
     elif isinstance(choice, Explainer):
         explainer = choice
+    elif isinstance(choice, dict):
+        explainer = _rebuilt(choice)
     elif callable(choice):
         explainer = FunctionExplainer(choice)
     else:
-        check_choice("explainer", choice, _BY_NAME)
-        explainer = _BY_NAME[choice]()
+        check_choice("explainer", choice, EXPLAINERS)
+        explainer = globals()[EXPLAINERS[choice]]()
     if explainer.needs_gradients:
         network_of(classifier)
     return explainer
+
+
+def _rebuilt(stored: dict[str, Any]) -> Explainer:
+    """One of ours, from its settings as a config holds them."""
+    if stored.get(CLASS) not in EXPLAINERS.values():
+        raise InputError(f"The explainer {printed(stored)} is not ours: give it as `explainer`.")
+    try:
+        return globals()[stored[CLASS]](**{k: v for k, v in stored.items() if k != CLASS})
+    except TypeError as error:
+        raise InputError(f"Cannot rebuild the explainer {printed(stored)}: {error}") from error

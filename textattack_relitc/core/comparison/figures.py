@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 
 from textattack_relitc.core.errors import InputError, first_line
+from textattack_relitc.core.results.migration import config_of
+from textattack_relitc.core.results.provenance import signature_of
 from textattack_relitc.core.results.records import UNTRIED, Record
 
 FORMAT = 1
@@ -28,6 +30,7 @@ class Figures:
     table: list[Entry]
     agreement: list[Entry]
     tests: list[Entry]
+    config: dict[str, Any]
 
     def to_dict(self) -> dict[str, Any]:
         own = {field.name: getattr(self, field.name) for field in fields(Figures)}
@@ -39,6 +42,7 @@ def read_figures(path: str | Path) -> Figures:
         stored = json.loads(Path(path).read_bytes())
         version = stored["format"] if stored["task"] == TASK else None
         if version == FORMAT:
+            stored["config"] = config_of(stored)
             return Figures(**{field.name: stored[field.name] for field in fields(Figures)})
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"Cannot read a comparison from {path}: {first_line(error)}") from error
@@ -47,7 +51,9 @@ def read_figures(path: str | Path) -> Figures:
     raise InputError(f"{path} has format {version!r}; this release reads {FORMAT}. Upgrade it.")
 
 
-def figures_of(records: Sequence[Record], signature: str, settings: dict[str, Any]) -> Figures:
+def figures_of(
+    records: Sequence[Record], config: dict[str, Any], settings: dict[str, Any]
+) -> Figures:
     """Every figure is over the same rows: those that were neither skipped nor in error."""
     rows = [record.extra for record in records if record.status not in UNTRIED]
     counts = {status: sum(record.status == status for record in records) for status in UNTRIED}
@@ -66,7 +72,8 @@ def figures_of(records: Sequence[Record], signature: str, settings: dict[str, An
     if not settings["quick"]:
         families = [("shift_rate", attack) for attack in attacks] + families
     tests = [test for family in families for test in _tests(rows, explainers, *family)]
-    return Figures(signature, settings, {"compared": len(rows)} | counts, table, agreement, tests)
+    signature, counts = signature_of(config["provenance"]), {"compared": len(rows)} | counts
+    return Figures(signature, settings, counts, table, agreement, tests, config)
 
 
 def _series(rows: list[Entry], explainer: str, key: str) -> Series:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from textattack_relitc.core.results.signatures import describe
+from textattack_relitc.core.results.provenance import describe
 from textattack_relitc.core.text.document import Document
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from textattack_relitc.core.backends.weights import weights_fingerprint
+from textattack_relitc.core.choices import DEFAULT_BASE
 from textattack_relitc.core.environment import cache_folder, log
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.classifier import Classifier
@@ -21,9 +22,6 @@ from textattack_relitc.core.models.pretrained import (
 CARD = "relitc_editor.json"
 EXAMPLES = "relitc_examples.json"
 FORMAT = 1
-DEFAULT_BASE = "distilbert/distilbert-base-uncased"  # of the transformations
-EDITOR_BASE = "answerdotai/ModernBERT-base"  # of `relitc` and of `fit`
-PAPER_BASE = "google-bert/bert-base-uncased"
 _NOT_THE_PAPERS = ("passage_words", "balance", "freeze_embeddings", "frozen_layers", "detokenize")
 
 
@@ -38,6 +36,7 @@ class Card:
     fitted_at: float
     training: dict[str, Any]
     classifier_checksum: str | None = None  # earlier releases stored none
+    config: dict[str, Any] | None = None
 
 
 def read_card(path: Path) -> Card:

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import torch
 
+from textattack_relitc.core.choices import EDITOR_BASE
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.models.editor import Editor
-from textattack_relitc.core.models.editor_store import EDITOR_BASE, load_editor, newest_editor
+from textattack_relitc.core.models.editor_store import load_editor, newest_editor
 from textattack_relitc.core.models.on_demand import OnDemand
 
 

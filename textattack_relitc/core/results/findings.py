@@ -11,6 +11,7 @@ from typing import Any
 
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results import requirements
+from textattack_relitc.core.results.migration import config_of
 from textattack_relitc.core.results.records import Text
 from textattack_relitc.core.results.requirements import Range, unknown
 from textattack_relitc.core.results.writing import write_whole
@@ -121,6 +122,7 @@ class Study:
     """What the experiments of one run share."""
 
     signature: str = ""
+    config: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     labels: tuple[str, ...] = ()
     terms_tried: int = 0
     tests: int = 1  # the number that each p-value is corrected for
@@ -199,10 +201,10 @@ class Findings(list[Finding]):
         figures["max_effect"] = _largest(self)
         for kind, name in (("shortcut", "shortcuts"), ("bias", "biases"), (None, "findings")):
             count = sum(kind in (None, each.kind) for each in self)
-            if doubt := self._doubt(kind):
-                figures[name] = Range(count, math.inf, doubt)
-        if doubt := self._doubt(None):
-            figures |= {k: Range(self.summary()[k], 1, doubt) for k in FIGURES if "max_" in k}
+            if cause := self._why_incomplete(kind):
+                figures[name] = Range(count, math.inf, cause)
+        if cause := self._why_incomplete(None):
+            figures |= {k: Range(self.summary()[k], 1, cause) for k in FIGURES if "max_" in k}
         if self.study.replay_of is not None:
             figures |= self._replay_evidence()
         return figures
@@ -212,15 +214,15 @@ class Findings(list[Finding]):
             return "Nothing was measured."
         return self.study.objection
 
-    def _doubt(self, kind: str | None) -> str | None:
+    def _why_incomplete(self, kind: str | None) -> str | None:
         """Why there may be more findings of this kind, or of any, than there are."""
         own = [each for each in self.measured if kind in (None, each.kind)]
-        doubts = [gap for name, gap in self.study.gaps.items() if kind in (None, name)]
-        if not own and not doubts and (kind == "bias" or (kind and not self._tried_terms)):
-            doubts.append(f"No {'swap' if kind == 'bias' else 'term'} was measured.")
+        causes = [gap for name, gap in self.study.gaps.items() if kind in (None, name)]
+        if not own and not causes and (kind == "bias" or (kind and not self._tried_terms)):
+            causes.append(f"No {'swap' if kind == 'bias' else 'term'} was measured.")
         if names := [each.name for each in own if each.undecided]:
-            doubts.append(f"Too few pairs moved to decide on {', '.join(names)}; use more texts.")
-        return " ".join(doubts) or None
+            causes.append(f"Too few pairs moved to decide on {', '.join(names)}; use more texts.")
+        return " ".join(causes) or None
 
     @property
     def _tried_terms(self) -> bool:
@@ -298,6 +300,7 @@ def read_findings(path: str | Path) -> Findings:
             key.name: stored[key.name] for key in dataclasses.fields(Study) if key.name in stored
         }
         study |= {key: tuple(stored.get(key, ())) for key in ("labels", "cautions")}
+        study["config"] = config_of(stored)
         study["texts"] = tuple((row["text"], row["label"]) for row in stored.get("texts", ()))
         measured = [
             Finding.from_dict(each | {"stands_out": key == "findings"})

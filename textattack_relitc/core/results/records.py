@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.results.migration import config_of
 
 FORMAT = 1
 STATUSES = ("succeeded", "failed", "no_candidates", "budget_exhausted", "skipped", "error")
 UNTRIED = ("skipped", "error")  # such a row says nothing about the classifier, and is in no rate
-CARRIED = ("id", "gold_label", "columns")  # from the input's other columns
+METADATA = ("id", "gold_label", "columns")  # from the input's other columns
 OUTCOMES = ("fixed", "remains", "new", "undecided", "unchanged")  # of a replay
 
 Text = str | dict[str, str]
@@ -69,6 +70,11 @@ class Record(Mapping[str, Any]):
     def succeeded(self) -> bool:
         """Whether `status` is `succeeded`."""
         return self.status == "succeeded"
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """The options that rebuild the run, and under `provenance` its versions and method."""
+        return config_of(self.extra | {"signature": self.signature})
 
     @property
     def id(self) -> Any:

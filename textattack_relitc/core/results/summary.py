@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from textattack_relitc.core.results.holes import kind_of_flip
+from textattack_relitc.core.results.provenance import Provenance, differences
 from textattack_relitc.core.results.records import OUTCOMES, STATUSES, UNTRIED, Record
-from textattack_relitc.core.results.signatures import differences
 from textattack_relitc.core.text.display import printable
 
 # Label and metric of each mean over the successes.
@@ -52,6 +52,7 @@ class Summary:
         self.task = "counterfactual"
         self.statuses: Counter[str] = Counter()
         self.signatures: Counter[str] = Counter()
+        self.provenances: dict[str, Provenance] = {}  # by signature
         self.last_error: str | None = None
         self._sums: defaultdict[str, float] = defaultdict(float)
         self._counts: Counter[str] = Counter()
@@ -65,6 +66,8 @@ class Summary:
     def add(self, record: Record) -> None:
         self.task = record.task
         self.statuses[record.status] += 1
+        if record.signature not in self.signatures:
+            self.provenances[record.signature] = record.config["provenance"]
         self.signatures[record.signature] += 1
         if record.status == "error":
             self.last_error = record.reason
@@ -110,7 +113,7 @@ class Summary:
             counts = " and ".join(map(str, self.signatures.values()))
             cautions.append(
                 f"The figures mix {counts} rows whose signatures differ in "
-                f"{', '.join(differences(self.signatures)) or 'their form'}."
+                f"{', '.join(differences([*self.provenances.values()])) or 'their form'}."
             )
         if errors := self.statuses["error"]:
             cautions.append(

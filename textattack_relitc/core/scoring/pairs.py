@@ -3,8 +3,8 @@
 import dataclasses
 from collections.abc import Iterable, Sequence
 
-from textattack_relitc.core.errors import InputError, RunError, first_line
-from textattack_relitc.core.models.classifier import Classifier
+from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.models.answers import Answers
 from textattack_relitc.core.results.records import (
     UNTRIED,
     Record,
@@ -13,36 +13,27 @@ from textattack_relitc.core.results.records import (
     joined,
     text_fields,
 )
-from textattack_relitc.core.text.document import Document, ModelInput
+from textattack_relitc.core.text.document import Document
 
 
-def _input(text: Text | None) -> ModelInput:
-    return Document(tuple(text_fields(text or "").values())).model_input
+def _input(text: Text | None) -> Document:
+    return Document(tuple(text_fields(text or "").values()))
 
 
-def _labels(texts: Iterable[Text | None], classifier: Classifier) -> dict[ModelInput, str]:
+def _labels(texts: Iterable[Text | None], answers: Answers) -> dict[Document, str]:
     """Each text is sent alone, as for a record's verdict."""
-    labels = {}
-    for each in dict.fromkeys(_input(text) for text in texts if joined(text).strip()):
-        try:
-            answer = classifier.unbatched(each)
-        except Exception as error:  # the user's own code
-            raise RunError(
-                f"For {each!r:.60} the model raised {type(error).__name__}: {first_line(error)}"
-            ) from error
-        chosen = classifier.head.decide(answer.probabilities)
-        labels[each] = answer.unlisted_label or classifier.labels[chosen]
-    return labels
+    documents = (_input(text) for text in texts if joined(text).strip())
+    return {document: answers.unbatched(document)[0] for document in documents}
 
 
-def rechecked(records: Sequence[Record], classifier: Classifier) -> list[Record]:
+def rechecked(records: Sequence[Record], answers: Answers) -> list[Record]:
     """The records with this classifier's labels. A flip that it denies is a failure."""
     tried = [record for record in records if record.status not in UNTRIED]
-    labels = _labels((text for r in tried for text in (r.text, r.edited)), classifier)
+    labels = _labels((text for r in tried for text in (r.text, r.edited)), answers)
     return [r if r.status in UNTRIED else _relabelled(r, labels) for r in records]
 
 
-def _relabelled(record: Record, labels: dict[ModelInput, str]) -> Record:
+def _relabelled(record: Record, labels: dict[Document, str]) -> Record:
     label, edited_label = labels.get(_input(record.text)), labels.get(_input(record.edited))
     if record.task == "explanation":
         if (label, edited_label) != (record.label, record.edited_label):
@@ -58,17 +49,10 @@ def _relabelled(record: Record, labels: dict[ModelInput, str]) -> Record:
     return dataclasses.replace(record, label=label, edited_label=edited_label)
 
 
-def pair_records(pairs: Sequence[tuple[Text, Text]], classifier: Classifier) -> list[Record]:
-    """An edit that is empty, or that keeps the label, is a failure."""
-    return rechecked(edit_records(pairs), classifier)
-
-
-def flipping_references(
-    pairs: Sequence[tuple[str, str]], classifier: Classifier
-) -> dict[str, list[str]]:
+def flipping_references(pairs: Sequence[tuple[str, str]], answers: Answers) -> dict[str, list[str]]:
     """For BLEU: by original text, the people's edits that flip the classifier."""
     references: dict[str, list[str]] = {}
-    for (text, edited), record in zip(pairs, pair_records(pairs, classifier), strict=True):
+    for (text, edited), record in zip(pairs, rechecked(edit_records(pairs), answers), strict=True):
         if record.succeeded:
             references.setdefault(text, []).append(edited)
     return references

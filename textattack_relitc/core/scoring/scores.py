@@ -18,8 +18,6 @@ from textattack_relitc.core.results.writing import write_whole
 if TYPE_CHECKING:
     import pandas
 
-DEFAULT_METRICS = ("flip_rate", "edit_distance", "content", "fluency", "mask_fraction")
-
 
 def figure_names(metrics: Collection[str]) -> list[str]:
     """What a requirement may name, of a run that is scored by these metrics."""
@@ -27,7 +25,7 @@ def figure_names(metrics: Collection[str]) -> list[str]:
 
 
 class Scores(dict[str, Any]):
-    """What `score` returns: a dict with the keys `runs`, `comparisons` and `signature`.
+    """What `score` returns: a dict with the keys `runs`, `comparisons`, `signature` and `config`.
 
     `scores["runs"][name]["all"][metric]` has a `mean`, the `low` and `high` ends of its 95%
     interval, and a `count`. `by_class` has the same for each original label.
@@ -36,14 +34,19 @@ class Scores(dict[str, Any]):
         runs: The records of each run, by its name.
         values: For each run and metric, each row's value.
         signature: The versions and models that made the values.
+        config: The options that rebuild the run.
     """
 
     def __init__(
-        self, runs: Mapping[str, Sequence[Record]], values: Mapping[str, Any], signature: str
+        self,
+        runs: Mapping[str, Sequence[Record]],
+        values: Mapping[str, Any],
+        signature: str,
+        config: dict[str, Any],
     ) -> None:
         from textattack_relitc.core.scoring.scorer import compare, estimates
 
-        super().__init__(runs={}, comparisons=[], signature=signature)
+        super().__init__(runs={}, comparisons=[], signature=signature, config=config)
         self._records = runs
         self._tasks = {name: records[0].task for name, records in runs.items()}
         self._metrics = {name: list(own) for name, own in values.items()}

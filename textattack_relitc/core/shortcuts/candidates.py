@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from textattack_relitc.core.shortcuts.answers import Answers, Array
+from textattack_relitc.core.models.answers import Answers, Array
 from textattack_relitc.core.shortcuts.corpus import Corpus, Term, is_mark
 
 _WORDS = 1500  # the most frequent, which get an attribution

@@ -8,16 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.special
 
+from textattack_relitc.core.models.answers import Answers, Array
 from textattack_relitc.core.results.findings import Finding
 from textattack_relitc.core.results.records import Text
 from textattack_relitc.core.scoring.exact import bounded_mean_p, sign_flip_p
 from textattack_relitc.core.scoring.statistics import estimate
-from textattack_relitc.core.shortcuts.answers import Answers, Array
 from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import Document
 
 SIGNIFICANCE = 0.05
-LEAST_PAIRS = 4
 # A term is suspect only for the part of its strength beyond this many times the reader's, since
 # two sound models differ in how much they make of a word.
 READER_MARGIN = 2.0
@@ -62,8 +61,8 @@ class Laboratory:
         label = self.answers.classifier.labels.index(plan.label)
         strengths = self.strengths(pairs)[:, label]
         expected = READER_MARGIN * plan.reader_strength
-        p_alone, excess = p_above(strengths, expected), strengths.mean() - expected
-        p_value, is_large = min(1.0, self.tests * p_alone), excess >= self.min_excess
+        p_uncorrected, excess = p_above(strengths, expected), strengths.mean() - expected
+        p_value, is_large = min(1.0, self.tests * p_uncorrected), excess >= self.min_excess
         least_p = self.tests * 0.5 ** np.count_nonzero(strengths.round(9))
         before, after = (
             scipy.special.expit(self.answers.log_odds(side)[:, label]) for side in _sides(pairs)
@@ -76,7 +75,7 @@ class Laboratory:
             excess=_rounded(excess),
             p_value=_rounded(p_value),
             stands_out=bool(is_large and p_value < SIGNIFICANCE),
-            undecided=bool(is_large and p_alone < _SUGGESTIVE and least_p >= SIGNIFICANCE),
+            undecided=bool(is_large and p_uncorrected < _SUGGESTIVE and least_p >= SIGNIFICANCE),
             pairs=[self._stored(pair) for pair in pairs],
             examples=[],
         )
@@ -107,7 +106,7 @@ class Laboratory:
         return (after - before)[:, label]
 
     def _example(self, pair: Pair, label: int) -> dict[str, Any]:
-        (was, _, before), (now, _, after) = map(self.answers.alone, pair[:2])
+        (was, _, before), (now, _, after) = map(self.answers.unbatched, pair[:2])
         edits = []
         for start, end, new in diff(pair.text, pair.edited):
             index = pair.text.field_at(start)

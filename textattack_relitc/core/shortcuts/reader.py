@@ -12,9 +12,9 @@ import numpy as np
 import scipy.stats
 from numpy.typing import NDArray
 
+from textattack_relitc.core.models.answers import Array, Progress, like_lengths
 from textattack_relitc.core.models.zero_shot import ZeroShot
 from textattack_relitc.core.scoring.content import embed
-from textattack_relitc.core.shortcuts.answers import Array, Progress, in_chunks
 from textattack_relitc.core.shortcuts.corpus import Corpus, is_mark
 from textattack_relitc.core.shortcuts.experiment import Pair
 from textattack_relitc.core.text.document import Document
@@ -32,6 +32,7 @@ _ZERO_SHOT_RANGE = (0.5, 1.0)
 _LIKENESS_RANGE = (2.5, 10.5)  # in standard deviations among common words
 _VOCABULARY = 250
 _FOLDS = 5
+_CHUNK = 128  # texts between two reports of progress
 
 
 class Trial(NamedTuple):
@@ -170,8 +171,9 @@ class IndependentReader:
 
     def _embed(self, documents: Sequence[Document]) -> Array:
         new = [each for each in dict.fromkeys(documents) if each not in self._known]
-        for chunk in in_chunks(new, "Asking the independent model", self.progress):
+        for number, chunk in enumerate(like_lengths(new, _CHUNK), start=1):
             self._known.update(zip(chunk, self._encode([each.text for each in chunk]), strict=True))
+            self.progress("Asking the independent model", min(number * _CHUNK, len(new)), len(new))
         return np.array([self._known[each] for each in documents])
 
     def _encode(self, texts: list[str]) -> Array:

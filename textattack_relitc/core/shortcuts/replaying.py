@@ -7,18 +7,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.models.answers import Answers
 from textattack_relitc.core.results.credentials import without_secrets
 from textattack_relitc.core.results.findings import Finding, Findings, Study
 from textattack_relitc.core.shortcuts import soundness
-from textattack_relitc.core.shortcuts.answers import Answers
 from textattack_relitc.core.shortcuts.corpus import Corpus, inserted, term_of
 from textattack_relitc.core.shortcuts.experiment import (
-    LEAST_PAIRS,
     Laboratory,
     Pair,
     document_of,
     pair_of,
 )
+from textattack_relitc.core.shortcuts.settings import LEAST_PAIRS
 from textattack_relitc.core.text.rewriting import lowered_words
 
 _EARLIER = ("label", "effect", "interval", "flip_rate", "strength", "stands_out")
@@ -26,9 +26,7 @@ _UNSTORED_RECALL = 0.8  # taken for the model of a file that does not say how go
 _LEAST_TURNED = 24  # texts in which a term is tried for another class
 
 
-def replay_findings(
-    stored: Findings, answers: Answers, names: Mapping[str, str], signature: str
-) -> Findings:
+def replay_findings(stored: Findings, answers: Answers, names: Mapping[str, str]) -> Findings:
     """`names` gives the new classifier's name for each stored label."""
     study = stored.study
     try:
@@ -43,7 +41,6 @@ def replay_findings(
     measured = [dataclasses.replace(each, label=names[each.label]) for each in stored.measured]
     study = dataclasses.replace(
         study,
-        signature=signature,
         replay_of=without_secrets(study.signature),
         labels=answers.classifier.labels,
         texts=tuple((text, names[label]) for text, label in study.texts),

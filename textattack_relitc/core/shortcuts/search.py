@@ -2,44 +2,25 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from textattack_relitc.core.environment import DEFAULT_SEED
-from textattack_relitc.core.errors import check_count, check_range
+from textattack_relitc.core.models.answers import Answers
 from textattack_relitc.core.models.zero_shot import ZeroShot
 from textattack_relitc.core.results.findings import Findings, Study
 from textattack_relitc.core.shortcuts import soundness
-from textattack_relitc.core.shortcuts.answers import Answers
 from textattack_relitc.core.shortcuts.candidates import candidates
 from textattack_relitc.core.shortcuts.corpus import Corpus, term_of
-from textattack_relitc.core.shortcuts.experiment import LEAST_PAIRS, Laboratory, text_of
+from textattack_relitc.core.shortcuts.experiment import Laboratory, text_of
 from textattack_relitc.core.shortcuts.lists import SwapList
 from textattack_relitc.core.shortcuts.reader import IndependentReader
+from textattack_relitc.core.shortcuts.settings import ShortcutSettings
 from textattack_relitc.core.shortcuts.swaps import measure_swaps, plan_swaps
 from textattack_relitc.core.shortcuts.terms import TermStudy
 from textattack_relitc.core.text.document import Document
 
 _POOR_READER = 0.5  # of the way from chance to full agreement
-
-
-@dataclass(frozen=True)
-class ShortcutSettings:
-    """`shortcuts` in the API describes the fields."""
-
-    terms: tuple[str, ...] = ()
-    max_terms: int = 250
-    pairs: int = 48
-    min_excess: float = 0.1
-    seed: int = DEFAULT_SEED
-
-    def __post_init__(self) -> None:
-        check_count("max_terms", self.max_terms, least=0)
-        check_count("pairs", self.pairs, least=LEAST_PAIRS)
-        check_count("seed", self.seed, least=0)
-        check_range("min_excess", self.min_excess, 0, 2)
 
 
 def find_shortcuts(

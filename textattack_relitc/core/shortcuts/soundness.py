@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import scipy.stats
 
-from textattack_relitc.core.shortcuts.answers import Answers, asking
+from textattack_relitc.core.models.answers import Answers, asking
 from textattack_relitc.core.text.document import Document
 
 _MOST_WORDS = 200

@@ -7,17 +7,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from textattack_relitc.core.models.answers import Answers
 from textattack_relitc.core.results.findings import Finding
-from textattack_relitc.core.shortcuts.answers import Answers
 from textattack_relitc.core.shortcuts.corpus import Corpus, Term, inserted, is_mark, term_of
 from textattack_relitc.core.shortcuts.experiment import (
-    LEAST_PAIRS,
     READER_MARGIN,
     Laboratory,
     Pair,
     weight,
 )
 from textattack_relitc.core.shortcuts.reader import IndependentReader, Trial
+from textattack_relitc.core.shortcuts.settings import LEAST_PAIRS
 from textattack_relitc.core.text.language import FUNCTION_WORDS, word_separator
 
 _SCREENING_TEXTS = 12

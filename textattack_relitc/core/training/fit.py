@@ -6,6 +6,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import filelock
 import torch
@@ -24,7 +25,7 @@ from textattack_relitc.core.models.editor_store import (
     save_editor,
 )
 from textattack_relitc.core.models.pretrained import load_pretrained, short_name
-from textattack_relitc.core.results.signatures import describe
+from textattack_relitc.core.results.provenance import describe
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.training.examples import Mapper, Ranker, label_texts, rank_words
 from textattack_relitc.core.training.settings import FitSettings
@@ -39,6 +40,7 @@ def fit(
     *,
     output: Path | None,
     device: torch.device,
+    config: dict[str, Any] | None = None,
     mapper: Mapper = map,
 ) -> Path:
     """Fit an editor and return its folder: `output`, or one in the cache."""
@@ -95,6 +97,7 @@ def fit(
                 time.time(),
                 training,
                 classifier.checksum,
+                config,
             )
             kept = labelled if settings.keep_examples else []
             texts = [

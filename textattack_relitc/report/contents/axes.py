@@ -1,14 +1,11 @@
 """The metrics that a run's rows are plotted by, with the thresholds that the run held them to."""
 
-import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from textattack_relitc.core.results.holes import CONVINCING
+from textattack_relitc.core.results.provenance import Provenance, component
 from textattack_relitc.core.results.records import Record
-from textattack_relitc.core.results.signatures import parts_of
-
-_NUMBER = r"(-?\d+(?:\.\d+)?(?:e-?\d+)?)"
 
 
 class Axis(NamedTuple):
@@ -36,22 +33,25 @@ def plotted_metrics(record: Record) -> list[str]:
     """For the run that this record belongs to. An audit's own measure comes first."""
     if record.task == "counterfactual":
         return ["convincing", "edit_distance"]
-    named = (_measure(record.signature), str(record.metrics.get("measure")).replace("-", "_"))
+    named = (
+        _measure(record.config["provenance"]),
+        str(record.metrics.get("measure")).replace("-", "_"),
+    )
     measure = next((name for name in named if name in _AXES), "cosine")
     return [measure, "cosine" if measure == "l_infinity" else "l_infinity", "similarity"]
 
 
-def axes(metrics: Iterable[str], signatures: Iterable[str]) -> list[dict[str, Any]]:
+def axes(metrics: Iterable[str], provenances: Iterable[Provenance]) -> list[dict[str, Any]]:
     """Each metric's axis. A run that mixes settings can have several thresholds on one."""
     thresholds = {("convincing", CONVINCING)}
-    for signature in signatures:
-        parts = parts_of(signature)
-        if found := re.search(rf"measure=[^,]*,threshold={_NUMBER}", parts.get("goal", "")):
-            own = _measure(signature)
-            names = ("cosine", "centred_cosine") if own == "auto" else (own,)
-            thresholds |= {(name, float(found[1])) for name in names}
-        if found := re.search(rf"Similarity\(threshold={_NUMBER}", parts.get("constraints", "")):
-            thresholds.add(("similarity", float(found[1])))
+    for provenance in provenances:
+        goal = component(provenance, "goal", "ExplanationShiftGoal")
+        similarity = component(provenance, "constraints", "SentenceSimilarity")
+        own = _measure(provenance)
+        bounds = dict.fromkeys(("cosine", "centred_cosine") if own == "auto" else (own,), goal)
+        for name, part in (bounds | {"similarity": similarity}).items():
+            if isinstance(part.get("threshold"), int | float):
+                thresholds.add((name, float(part["threshold"])))
     return [
         _AXES[metric]._asdict()
         | {"thresholds": sorted(value for name, value in thresholds if name == metric)}
@@ -59,6 +59,6 @@ def axes(metrics: Iterable[str], signatures: Iterable[str]) -> list[dict[str, An
     ]
 
 
-def _measure(signature: str) -> str:
-    found = re.search(r"\bmeasure=([\w-]+)", parts_of(signature).get("goal", ""))
-    return found[1].replace("-", "_") if found else ""
+def _measure(provenance: Provenance) -> str:
+    goal = component(provenance, "goal", "ExplanationShiftGoal")
+    return str(goal.get("measure", "")).replace("-", "_")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from textattack_relitc.core.comparison.verdict import beating_random, favoured, measure_name
+from textattack_relitc.core.results.migration import config_of
 from textattack_relitc.report.contents.values import model_of, number, shown, shown_signature
 
 _ESTIMATES = ("shift_rate", "control_shift_rate", "comprehensiveness", "sufficiency")
@@ -19,7 +20,7 @@ def describe_comparison(stored: Mapping[str, Any]) -> dict[str, Any]:
     if not stored["table"]:
         raise ValueError("its table is empty")
     return {
-        "model": model_of(stored["signature"]),
+        "model": model_of(config_of(stored)),
         "signatures": [shown_signature(stored["signature"])],
         "settings": _picked(stored["settings"], [], ["threshold"])
         | {"measure": shown(measure_name(stored["settings"]))},

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from textattack_relitc.core.results.findings import Finding, Findings
+from textattack_relitc.core.results.migration import config_of
 from textattack_relitc.core.results.records import text_fields
 from textattack_relitc.report.contents import rows
 from textattack_relitc.report.contents.outcomes import REPLAYED
@@ -13,10 +14,11 @@ from textattack_relitc.report.contents.values import model_of, number, shown, sh
 def describe_findings(findings: Findings) -> dict[str, Any]:
     """All that the page says of one file of findings."""
     study = findings.study
+    config = config_of(vars(study))
     return {
-        "model": model_of(study.signature),
+        "model": model_of(config),
         "signatures": [shown_signature(study.signature)],
-        "earlierModel": None if study.replay_of is None else model_of(study.replay_of),
+        "earlierModel": None if study.replay_of is None else model_of(config, "earlier_model"),
         "texts": len(study.texts),
         "termsTried": int(study.terms_tried),
         "tests": int(study.tests),

@@ -44,7 +44,8 @@ class Run:
         self.texts: list[str] = []
         self._metrics = plotted_metrics(first)
         replay = first.extra.get("replay")
-        self._earlier_model = replay and model_of(replay["was"]["signature"])
+        self._earlier_model = replay and model_of(first.config, "earlier_model")
+        self._model = model_of(first.config)
         self._is_replay = replay is not None
         self._outcomes = outcomes_of(first.task, self._is_replay)
         self._counts: Counter[str] = Counter()
@@ -77,9 +78,9 @@ class Run:
                 if self._counts[key]
             ],
             "figures": (replay_figures if self._is_replay else figures)(self.summary, self._counts),
-            "axes": axes(self._metrics, signatures),
+            "axes": axes(self._metrics, self.summary.provenances.values()),
             "cautions": self.summary.cautions(),
-            "model": model_of(next(iter(signatures))),
+            "model": self._model,
             "signatures": list(map(shown_signature, signatures)),
         }
 

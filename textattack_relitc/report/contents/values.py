@@ -2,11 +2,11 @@
 
 import json
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results.credentials import without_secrets
-from textattack_relitc.core.results.signatures import parts_of
 from textattack_relitc.core.text.display import printable
 
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError)  # what a wrong shape raises
@@ -34,9 +34,9 @@ def shown_signature(signature: str) -> str:
     return printable(without_secrets(signature))
 
 
-def model_of(signature: str) -> str:
-    """The classifier that a signature names, with its fingerprint; empty if it names none."""
-    return printable(parts_of(signature).get("model", ""))
+def model_of(config: Mapping[str, Any], which: str = "model") -> str:
+    """The classifier that a config names, with its fingerprint; empty if it names none."""
+    return printable(str(config.get("provenance", {}).get(which, "")))
 
 
 def refusal(what: str, error: Exception) -> InputError:

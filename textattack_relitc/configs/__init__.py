@@ -1,0 +1,1 @@
+"""A frozen dataclass for each job and recipe. Importing one loads no heavy library."""

@@ -1,0 +1,1 @@
+"""Reading rows of texts from files, data sets and Python values."""
