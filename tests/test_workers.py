@@ -69,7 +69,7 @@ def test_shortcuts_are_the_same_with_workers(address, toy_folder):
     options = {"model_from_file": "toy.py", "labels": toys.LABELS, "max_terms": 0}
     alone = relitc.shortcuts(texts=toys.TEXTS, **options)
     spread = relitc.shortcuts(texts=toys.TEXTS, workers=2, ray_address=address, **options)
-    assert alone and spread.to_dict() == alone.to_dict()
+    assert alone.measured and spread.to_dict() == alone.to_dict()
 
 
 def test_input_is_streamed_to_workers_that_need_no_unusable_gpu(address):

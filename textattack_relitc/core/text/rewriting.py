@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel, Levenshtein
 
 from textattack_relitc.core.text.document import WORD, Document, Edit
 from textattack_relitc.core.text.language import article_for, in_dictionary, word_separator
-from textattack_relitc.core.text.sentences import clauses, gap_before, opens_sentence
+from textattack_relitc.core.text.sentences import gap_before, opens_sentence
 
 # A run of words, and what takes its place. An empty run is the gap before its start.
 Replacement = tuple[range, str]
@@ -72,12 +72,6 @@ def phrase(document: Document, words: range) -> str:
     if not words:
         return ""
     return document.text[document.words[words.start][0] : document.words[words[-1]][1]]
-
-
-def clause_texts(document: Document) -> list[str]:
-    """Empty for a text of one clause."""
-    parts = clauses(document)
-    return [phrase(document, part) for part in parts] if len(parts) > 1 else []
 
 
 def tokens_changed(original: str, edited: str) -> int:
