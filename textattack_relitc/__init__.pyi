@@ -1,8 +1,10 @@
 # The public interface. Type checkers read this file, and so does `lazy_loader` at run time.
 
 from .api.attacks import audit, explain
+from .api.checking import check
 from .api.comparison import compare
 from .api.fitting import fit_editor
+from .api.mending import Mend, mend
 from .api.replaying import replay
 from .api.scoring import score
 from .api.shortcuts import shortcuts
@@ -51,6 +53,7 @@ from .metrics.counterfactual import (
     JudgeAgreement,
     MaskFraction,
 )
+from .report.check import Check
 from .report.comparison import Comparison
 from .report.findings import Findings, read_findings
 from .report.notebook import Records
@@ -67,6 +70,7 @@ _RECIPES: dict[str, str]
 
 __all__ = [
     "Candidate",
+    "Check",
     "Classifier",
     "Comparison",
     "ConditionalInfilling",
@@ -101,6 +105,7 @@ __all__ = [
     "Lime",
     "MaskFraction",
     "MaxWordsEdited",
+    "Mend",
     "MisspellingAugmenter",
     "Occlusion",
     "Proposer",
@@ -126,9 +131,11 @@ __all__ = [
     "WordSwapMisspelling",
     "WordSwapSynonym",
     "audit",
+    "check",
     "compare",
     "explain",
     "fit_editor",
+    "mend",
     "read_findings",
     "read_records",
     "register",

@@ -95,7 +95,7 @@ def _findings(queries: Queries, old: stored.Findings) -> Findings:
     texts = tuple(row for row in old.study.texts if row[1] != OTHER)
     old = stored.Findings(old.measured, dataclasses.replace(old.study, texts=texts))
     used: set[Any] = {each.label for each in old.measured} | {row[1] for row in texts}
-    used |= {pair.get("label") for each in old.measured for pair in each.pairs}
+    used |= {pair.get("label") or None for each in old.measured for pair in each.pairs}
     found = replay_findings(old, queries.answers(classifier), label_names(used, classifier))
     if found.study.objection:
         log.warning("%s", found.study.objection)

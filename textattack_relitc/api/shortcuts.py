@@ -2,7 +2,7 @@
 
 from textattack_relitc.configs.jobs import ShortcutsConfig
 from textattack_relitc.configs.loading import job
-from textattack_relitc.core.environment import digest
+from textattack_relitc.core.environment import digest, log
 from textattack_relitc.core.results import findings, requirements
 from textattack_relitc.report.findings import Findings
 from textattack_relitc.runs.inputs import open_rows, usable_rows
@@ -20,7 +20,7 @@ def shortcuts(config: ShortcutsConfig) -> Findings:
         **options: Options.
 
     Returns:
-        The findings, the most suspicious first. The list is empty if nothing stands out.
+        The findings, the most harmful first. The list is empty if nothing stands out.
 
     Raises:
         InputError: If a model, a list or an option cannot be used, or there are too few texts.
@@ -39,14 +39,18 @@ def run_shortcuts(config: ShortcutsConfig, show: Show | None = None) -> Findings
     rows = usable_rows(list(open_rows(config).waiting), config.seed)
     from textattack_relitc.classifiers.classes import with_all_classes
     from textattack_relitc.core.backends.compute import exclusive
-    from textattack_relitc.runs.shortcuts import study
+    from textattack_relitc.runs.gold import with_gold_labels
+    from textattack_relitc.runs.shortcuts import Studying
 
     with querying(config, output) as queries, exclusive():
         classifier = queries.run.classifier()
         queries.begin([classifier], digest([(row.fields, str(row.metadata)) for row in rows]))
         classifier = with_all_classes(classifier, [row.document for row in rows], queries.journal)
         asked = [each.term for each in gate if each.term]
-        own = study(queries, queries.answers(classifier), rows, asked)
+        rows = with_gold_labels(rows, answers := queries.answers(classifier), of_all_classes=True)
+        own = Studying(queries, classifier, rows, asked).findings(answers)
+        for caution in own.study.cautions:
+            log.warning("%s", caution)
         found = Findings(own.measured, own.study)
         queries.finish(found, show)
     return found

@@ -56,8 +56,14 @@ def as_classifier(
     label_threshold: float | None = None,
     revision: str | None = None,
     trust_remote_code: bool | None = None,
+    *,
+    every_label: bool = False,
+    multi_label: bool = False,
 ) -> Classifier:
-    """`labels` names the classes. `label` and `label_threshold` pick a sigmoid head's output."""
+    """`labels` names the classes. `label` and `label_threshold` pick a sigmoid head's output.
+
+    `every_label` takes all its outputs at once. `multi_label` says that the head is such a one.
+    """
     if revision is not None or trust_remote_code:
         given = model if isinstance(model, Checkpoint) else Checkpoint(model)
         model = dataclasses.replace(
@@ -70,7 +76,7 @@ def as_classifier(
     if isinstance(labels, str):
         raise InputError(f"labels must be a list of names, not the string {labels!r}.")
     names = None if labels is None else [str(name) for name in labels]
-    wrapper, outputs = _read(as_wrapper(model), names, label is not None)
+    wrapper, outputs = _read(as_wrapper(model), names, label is not None or multi_label)
     inner, config = getattr(wrapper, "model", wrapper), _config(wrapper)
     own = [str(name) for name in _label_names(wrapper, config, outputs.width)]
     if names and not _has_other_columns(wrapper, config, outputs):
@@ -83,6 +89,7 @@ def as_classifier(
         sigmoid=outputs.sigmoid or outputs.width == 1,
         label=label,
         threshold=label_threshold,
+        every_label=every_label,
     )
     name = short_name(config.name_or_path) if config else getattr(inner, "__name__", "")
     classifier = Classifier(wrapper, head, name or type(inner).__name__, outputs.fingerprint)
@@ -92,7 +99,7 @@ def as_classifier(
         classifier.network = _network(wrapper)
     if isinstance(wrapper, TightBatchWrapper):
         classifier.predict_exact, classifier.screen = wrapper.plainly, wrapper.approximately
-    if label is None and label_threshold is None:
+    if label is None and label_threshold is None and not head.is_multi_label:
         classifier.own_classes = getattr(wrapper, "own_classes", None)
     if outputs.rounds:
         _learn_from_probes(classifier, outputs)

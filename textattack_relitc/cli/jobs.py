@@ -9,6 +9,7 @@ from rich.text import Text
 from tqdm.auto import tqdm
 
 from textattack_relitc.api.attacks import run_attack
+from textattack_relitc.api.checking import run_check
 from textattack_relitc.api.comparison import run_compare
 from textattack_relitc.api.fitting import run_fit
 from textattack_relitc.api.replaying import run_replay
@@ -16,10 +17,11 @@ from textattack_relitc.api.scoring import run_score
 from textattack_relitc.api.shortcuts import run_shortcuts
 from textattack_relitc.configs import jobs
 from textattack_relitc.core.environment import log
-from textattack_relitc.core.errors import RunError
+from textattack_relitc.core.errors import RequirementError, RunError
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.core.text.display import printable
+from textattack_relitc.report import check as checked
 from textattack_relitc.report import findings, terminal
 from textattack_relitc.report.comparison_tables import sheets
 
@@ -80,6 +82,12 @@ def compare(config: jobs.CompareConfig) -> None:
 def shortcuts(config: jobs.ShortcutsConfig) -> None:
     """Find the words, phrases and swaps that move the classifier and would not move a reader."""
     run_shortcuts(config, lambda found: _print(findings.shown(found)))
+
+
+def check(config: jobs.CheckConfig) -> None:
+    """Decide whether a model is fit to release, and end with status 3 if it is not."""
+    if not run_check(config, lambda verdict: _print(checked.shown(verdict))).passed:
+        raise RequirementError("The model fails the check.")
 
 
 def replay(config: jobs.ReplayConfig, quiet: bool) -> None:

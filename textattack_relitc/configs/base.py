@@ -30,6 +30,7 @@ from textattack_relitc.core.results.journal import journal_of
 # Of each group, one option at most is given.
 ALTERNATIVES = (
     ("model", "model_from_file"),
+    ("baseline", "baseline_from_file"),
     ("texts", "data", "text"),
     ("limit", "sample"),
     ("resume", "overwrite"),
@@ -64,6 +65,7 @@ class Stored(Options):
         for name, declaration in self.declarations().items():
             value = getattr(self, name)
             is_kept = _is_plain(value) if declaration.scope == "input" else value is not None
+            is_kept &= name != "data" or isinstance(value, str)  # a list of texts is no path
             if is_kept and declaration.scope != "transport":
                 stored[name] = _as_json(value)
         return stored
@@ -208,7 +210,7 @@ class Reading(Job):
     data: Any = option(
         None,
         "A CSV, TSV, JSON, Parquet, spreadsheet or txt file, compressed or not; - for standard "
-        "input; hf:NAME for a data set.",
+        "input; hf:NAME for a data set. In Python also a table.",
         text("DATA"),
         "input",
         flags=("data",),

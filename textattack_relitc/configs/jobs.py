@@ -11,6 +11,7 @@ from textattack_relitc.configs.base import (
     Gated,
     Job,
     OnTexts,
+    Reading,
     Writing,
 )
 from textattack_relitc.configs.recipes import PaperOptions, RelitcOptions, ShiftOptions
@@ -185,6 +186,62 @@ class ShortcutsConfig(ShortcutSettings, Querying, OnTexts):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Compared(Job):
+    """A job that sets the model beside an earlier one."""
+
+    title = "baseline"
+
+    baseline: Any = field(
+        default=None,
+        kw_only=False,
+        metadata=declared(
+            "The model to compare with, in any form that `model` takes, or a .py file that defines "
+            "`model`. It needs the same classes.",
+            text("MODEL"),
+            "input",
+        ),
+    )
+    baseline_from_file: str | Path | None = option(
+        None, "A Python file that defines the baseline as `model`.", text("FILE.py"), "input"
+    )
+    baseline_revision: str | None = option(
+        None, "The baseline's branch, tag or commit.", text("REVISION"), "input"
+    )
+    name: str | None = option(None, "What to call the model.", text("NAME"), "input")
+    baseline_name: str | None = option(None, "What to call the baseline.", text("NAME"), "input")
+
+    @property
+    def baseline_model(self) -> Any:
+        return self.baseline if self.baseline_from_file is None else self.baseline_from_file
+
+
+@dataclass(frozen=True, kw_only=True)
+class _OnData(Reading):
+    title = Reading.title
+
+    data: Any = field(
+        default=None, kw_only=False, metadata=Reading.__dataclass_fields__["data"].metadata
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckConfig(ShortcutSettings, Querying, Compared, _OnData):
+    job = "check"
+    title = "input"
+
+    label_column: str | None = field(
+        default=None,
+        kw_only=False,
+        metadata=declared(
+            "Gold labels, by name or number; several of a text are joined by `;`. Without them, "
+            "the model must agree with the baseline.",
+            COLUMN,
+            "input",
+        ),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class ReplayConfig(Querying):
     job = "replay"
     title = "replay"
@@ -254,6 +311,7 @@ CONFIGS: dict[str, type[Job]] = {
         AuditConfig,
         CompareConfig,
         ShortcutsConfig,
+        CheckConfig,
         ReplayConfig,
         ScoreConfig,
     )

@@ -23,14 +23,23 @@ from textattack_relitc.report.training import typed_label
 if TYPE_CHECKING:
     import pandas
 
-_HEADER = ("", "Term", "Towards", "Effect [95% interval]", "Flips", "Excess", "Texts")
+_HEADER = ("", "Term", "Towards", "Effect [95% interval]", "Flips", "Texts", "Harm")
 _FLAT = ("kind", "term", "label", "effect", "flip_rate", "count", "occurrences", "strength")
-_FLAT_TESTS = ("reader_strength", "excess", "p_value", "stands_out", "undecided")
+_FLAT_TESTS = (
+    "reader_strength",
+    "excess",
+    "harm",
+    "category",
+    "p_value",
+    "stands_out",
+    "undecided",
+)
 _SHOWN = 10
+_LEAST_MENTIONS = 10  # the file has the rarer groups too
 
 
 class Findings(stored.Findings):
-    """What `shortcuts` returns: a list of `Finding`, the most suspicious first.
+    """What `shortcuts` returns: a list of `Finding`, the most harmful first.
 
     Args:
         measured: All the experiments, in any order.
@@ -76,14 +85,7 @@ class Findings(stored.Findings):
         """
         if rows is not None:
             check_count("rows", rows)
-        names = {
-            " ".join(t.lower().split()) for t in ([terms] if isinstance(terms, str) else terms)
-        }
-        for name in names.difference(*(each._names for each in self.measured)):
-            check_choice("term", name, list(dict.fromkeys(e.name.lower() for e in self.measured)))
-        chosen = [each for each in self.measured if names & each._names] if names else self
-        if not chosen:
-            raise InputError("There is nothing to export: there is no finding.")
+        chosen = self._chosen(terms)
         if self.study.objection:
             raise InputError(f"The stored labels cannot be trusted. {self.study.objection}")
         from textattack_relitc.core.shortcuts.mending import counterexamples
@@ -102,6 +104,19 @@ class Findings(stored.Findings):
                 "Run `shortcuts` on texts of all the classes, and name those with `labels`."
             )
         return made
+
+    def _chosen(self, terms: str | Sequence[str]) -> list[Finding]:
+        terms = [terms] if isinstance(terms, str) else terms
+        names = {" ".join(term.lower().split()) for term in terms}
+        for name in names.difference(*(each._names for each in self.measured)):
+            check_choice("term", name, list(dict.fromkeys(e.name.lower() for e in self.measured)))
+        chosen = [each for each in self.measured if names & each._names] if names else self
+        # A group's name may also be that of a swap which moved nothing.
+        standing = {name for each in chosen if each.stands_out for name in each._names}
+        chosen = [each for each in chosen if each.stands_out or not names & each._names & standing]
+        if not chosen:
+            raise InputError("There is nothing to export: there is no finding.")
+        return chosen
 
     def report(self, path: str | Path) -> Path:
         """Write the HTML report, and return its path."""
@@ -144,6 +159,17 @@ def shown(findings: stored.Findings) -> Iterator[RenderableType]:
             yield from (_example(rank, example) for example in each.examples[:1])
     if findings.study.replay_of is None and (swaps := _swap_rows(findings)):
         yield _table(swaps, ("List", "Group", "Towards", _HEADER[3], "Bias"), "Swaps")
+    if rates := [each for each in findings.study.groups if each["texts"] >= _LEAST_MENTIONS][1:]:
+        lines = (
+            (
+                own["group"],
+                own["texts"],
+                own["errors"],
+                "{:.2f} [{:.2f}, {:.2f}]".format(own["error_rate"], *own["interval"]),
+            )
+            for own in (findings.study.groups[0], *rates)
+        )
+        yield _table(lines, ("Group", "Texts", "Errors", "Rate [95% interval]"), "Errors by group")
     more = f" The first {_SHOWN} are shown." * (
         not findings.study.replay_of and len(findings) > _SHOWN
     )
@@ -159,8 +185,10 @@ def _table(rows: Iterable[Sequence[object]], header: Sequence[str], title: str =
 
 
 def _verdict(findings: stored.Findings) -> str:
-    figures, swaps = findings.summary(), sum(each.kind == "bias" for each in findings.measured)
-    among = f"among {findings.study.terms_tried} terms and {swaps} swaps"
+    figures, swaps = findings.summary(), sum(bool(each.swap) for each in findings.measured)
+    groups = sum(bool(each.category) for each in findings.measured)
+    among = f"among {findings.study.terms_tried} terms{f', {groups} groups' * bool(groups)}"
+    among += f" and {swaps} swaps"
     undecided = [each.name for each in findings.measured if each.undecided]
     if findings.study.objection:
         return printable(f"These figures show nothing. {findings.study.objection}")
@@ -204,9 +232,11 @@ def _effect(finding: Finding) -> str:
 
 
 def _cells(rank: int, finding: Finding) -> tuple[object, ...]:
-    name = finding.name + (f" ({finding.swap['list']})" if finding.swap else "")
-    figures = _effect(finding), f"{finding.flip_rate:.0%}", f"{finding.excess:.2f}"
-    return rank, name, finding.label, *figures, finding.occurrences
+    kind = finding.swap["list"] if finding.swap else finding.category
+    name = finding.name + (f" ({kind})" if kind else "")
+    harm = "" if finding.harm is None else f"{finding.harm:.1f}"
+    figures = _effect(finding), f"{finding.flip_rate:.0%}", finding.occurrences, harm
+    return rank, name, finding.label, *figures
 
 
 def _example(rank: int, example: dict[str, Any]) -> Text:

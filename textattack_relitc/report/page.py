@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from importlib import resources
 from typing import Any, TypeVar
 
+from textattack_relitc.core.lexicon.obscenity import obscenities
+from textattack_relitc.core.results.checks import Verdict
 from textattack_relitc.core.results.findings import Findings
 from textattack_relitc.core.results.records import Record
 from textattack_relitc.core.text.display import printable
+from textattack_relitc.report.contents.checks import describe_check
 from textattack_relitc.report.contents.comparisons import describe_comparison
 from textattack_relitc.report.contents.findings import describe_findings
-from textattack_relitc.report.contents.outcomes import REPLAYED
 from textattack_relitc.report.contents.runs import Run, gather
 from textattack_relitc.report.contents.values import MALFORMED, refusal, to_json
 
@@ -22,7 +24,7 @@ _STYLES = ("theme", "layout", "summary", "findings", "rows", "charts", "print")
 # The scripts share one scope. Each uses only those before it while it loads.
 _SCRIPTS = (
     *("elements", "wording", "data", "address", "filters", "charts", "passages"),
-    *("sources", "findings", "comparison", "summary"),
+    *("masks", "sources", "findings", "changes", "check", "comparison", "summary"),
     *("controls", "lists", "plots", "rows", "main"),
 )
 
@@ -32,6 +34,7 @@ def render(
     *,
     findings: Mapping[str, Findings] | None = None,
     comparisons: Mapping[str, Mapping[str, Any]] | None = None,
+    checks: Mapping[str, Verdict] | None = None,
 ) -> str:
     """The report as one page that loads nothing from the network.
 
@@ -39,6 +42,7 @@ def render(
         runs: Each run's records, by the name that the page gives it. They are read once, in order.
         findings: What `shortcuts` found, or a replay of it, by name.
         comparisons: Comparisons of explainers in their stored form, by name.
+        checks: Verdicts, by name.
 
     Returns:
         The page's HTML.
@@ -49,17 +53,19 @@ def render(
     overview: dict[str, Any] = {
         "findings": _described(findings or {}, describe_findings),
         "comparisons": _described(comparisons or {}, describe_comparison),
-        "replayOutcomes": {key: outcome._asdict() for key, outcome in REPLAYED.items()},
+        "checks": _described(checks or {}, describe_check),
     }
     gathered = gather(runs)
     overview["runs"] = [run.description() for run in gathered]
+    rows = "\n".join(_row_elements(place, run) for place, run in enumerate(gathered))
+    overview["obscene"] = _obscene(to_json(overview) + rows)
     script = _assets(_SCRIPTS, "js")
     slots = {
         "STYLE": _assets(_STYLES, "css"),
         "SCRIPT": script,
         "SCRIPT_HASH": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         "OVERVIEW": to_json(overview),
-        "ROWS": "\n".join(_row_elements(place, run) for place, run in enumerate(gathered)),
+        "ROWS": rows,
     }
     # In one pass, so that nothing in users' text is taken for a slot.
     return re.sub(r"@([A-Z_]+)@", lambda slot: slots[slot[1]], _assets(["page"], "html"))
@@ -75,6 +81,12 @@ def _described(
         except MALFORMED as error:
             raise refusal(name, error) from error
     return described
+
+
+def _obscene(data: str) -> list[str]:
+    """The words of the page's JSON that it masks."""
+    words = set(re.findall(r"[a-z]+", re.sub(r"\\(?:u....|.)", " ", data).lower()))
+    return sorted(word for word in words if obscenities(word))
 
 
 def _row_elements(place: int, run: Run) -> str:

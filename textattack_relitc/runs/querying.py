@@ -53,7 +53,7 @@ class Queries:
         """The config, as the result holds it."""
         return self.config.stored() | {"provenance": provenance | self.asked}
 
-    def finish(self, result: Any, show: Show | None) -> None:
+    def finish(self, result: Any, show: Show | None, is_gated: bool = True) -> None:
         """Write the result, show it, and check the gate."""
         try:
             if self.output:
@@ -62,7 +62,8 @@ class Queries:
         finally:  # a full disk must not cost the result, nor a closed pipe the file
             if show:
                 show(result)
-        result.require(*self.config.require)
+        if is_gated:
+            result.require(*self.config.require)
 
 
 def _is_file(path: Path) -> bool:

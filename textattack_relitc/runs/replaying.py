@@ -9,6 +9,7 @@ from textattack_relitc.core.errors import InputError, RunError
 from textattack_relitc.core.models.answers import Answers
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.results.credentials import without_secrets
+from textattack_relitc.core.results.holes import kind_of_flip
 from textattack_relitc.core.results.provenance import METHOD, provenance_of
 from textattack_relitc.core.results.records import METADATA, UNTRIED, Record, Text
 from textattack_relitc.core.shortcuts import soundness
@@ -121,10 +122,18 @@ def _outcome(was: Record, now: Record, names: Mapping[str, str]) -> str | None:
         return "undecided"
     if now.task == "explanation" and _flips(now):
         return "remains" if _flips(was) else "new"
+    if _convinces(was):  # a model is right to follow such an edit
+        return {(True, False): "lost", (False, True): "fixed"}.get(
+            (was.succeeded, now.succeeded), "unchanged"
+        )
     had_fault = was.succeeded or _flips(was)
     if now.succeeded:
         return "remains" if had_fault else "new"
     return "fixed" if had_fault else "unchanged"
+
+
+def _convinces(record: Record) -> bool:
+    return record.task == "counterfactual" and kind_of_flip(record.metrics) == "convincing"
 
 
 def _same(label: str | None, other: str | None) -> bool:
@@ -151,9 +160,15 @@ def _classified(was: Record, answers: Answers, names: Mapping[str, str]) -> Reco
     now.reason = None if _flips(now) else "the stored edit does not change this model's label"
 
     def is_same_flip(stored: Mapping[str, Any], label: str | None) -> bool:
-        return (names.get(was.label or ""), names.get(stored["edited_label"])) == (now.label, label)
+        return (
+            names.get(was.label or ""),
+            names.get(stored["edited_label"], stored["edited_label"]),
+        ) == (now.label, label)
 
-    kept = _OF_THE_TEXT + _OF_THE_FLIP * is_same_flip(was, now.edited_label)
+    # An estimate is of the edit's meant label, so it stays where the model misses the edit.
+    meant = {"edited_label": was.edited_label if _flips(was) else was.metrics.get("target")}
+    is_missed = not now.succeeded and names.get(was.label or "") == now.label
+    kept = _OF_THE_TEXT + _OF_THE_FLIP * (is_missed or is_same_flip(meant, now.edited_label))
     now.metrics = {key: value for key, value in was.metrics.items() if key in kept}
     if now.succeeded and "counterfactuals" in was.extra:
         now.extra["counterfactuals"] = []

@@ -1,6 +1,7 @@
 """Which of the classifier's classes a table means by a gold label."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -71,3 +72,17 @@ def _signed(place: int, signs: list[int], labels: Sequence[str], names: dict[str
         f"The gold label -1 may be one of the classes {', '.join(labels)}, or mark a row with no "
         "label. Write the classes' names in the column, and leave such a row's cell empty."
     )
+
+
+def several_labels(value: Any, labels: Sequence[Any]) -> list[Any]:
+    """The labels in a cell: a list, or names or numbers joined by `;`, `,` or `|`."""
+    if isinstance(value, str) and in_words(value) not in map(in_words, map(str, labels)):
+        parts = (part.strip(" '\"") for part in re.split(r"[;,|]", value.strip("[]")))
+        value = [part for part in parts if part]
+    if not isinstance(value, list):
+        return [] if value is None else [value]
+    numbers = (number_of(each) for each in value)
+    return [
+        ClassNumber(number, str(each), (), set()) if math.isfinite(number) else each
+        for each, number in zip(value, numbers, strict=True)
+    ]

@@ -42,6 +42,12 @@ def asking() -> Iterator[None]:
         raise RunError(f"The model raised {type(error).__name__}: {first_line(error)}") from error
 
 
+def _each_by_itself(logits: Array) -> Array:
+    """The log-odds of each label of a multi-label head against its threshold, and of none."""
+    odds = logits[:, :-1] - logits[:, -1:]
+    return np.column_stack([odds, -odds.max(1, initial=-np.inf)])
+
+
 class _Asker(NamedTuple):
     """A job for workers: the probabilities and the class of each text of a batch."""
 
@@ -82,23 +88,28 @@ class Answers:
 
         Dividing its logits by 60 changes none of a model's labels, and must hide no shortcut.
         """
-        self.probabilities(documents, "Classifying")
+        self._ask(documents, "Classifying")
         self._sharpness = 1.0
         second, first = np.sort(self._logits(documents), axis=1)[:, -2:].T
-        self._sharpness = 1 / float(np.clip((first - second).mean(), _LEAST_MARGIN, 1))
+        lead = np.abs(self.log_odds(documents)) if self._is_multi_label else first - second
+        self._sharpness = 1 / float(np.clip(lead.mean(), _LEAST_MARGIN, 1))
+
+    @property
+    def _is_multi_label(self) -> bool:
+        return self.classifier.head.is_multi_label
 
     def log_odds(self, documents: Sequence[Document], stage: str = "Asking") -> Array:
         """(texts, classes): of each class against the rest, as `calibrate` scales them."""
         logits = self._logits(documents, stage)
-        rest = [np.delete(logits, label, axis=1) for label in range(logits.shape[1])]
-        odds = logits - np.stack([np.logaddexp.reduce(own, axis=1) for own in rest], axis=1)
+        if self._is_multi_label:
+            odds = _each_by_itself(logits)
+        else:
+            rest = [np.delete(logits, label, axis=1) for label in range(logits.shape[1])]
+            odds = logits - np.stack([np.logaddexp.reduce(own, axis=1) for own in rest], axis=1)
         return odds if self.classifier.head.gives_logits else odds.clip(-_SURE, _SURE)
 
     def _logits(self, documents: Sequence[Document], stage: str = "Asking") -> Array:
-        logits, head = (
-            np.log(self.probabilities(documents, stage).clip(1e-300)),
-            self.classifier.head,
-        )
+        logits, head = np.log(self._shares(documents, stage).clip(1e-300)), self.classifier.head
         if head.column is not None:
             logits[:, 1] -= scipy.special.logit(head.threshold)
         return self._sharpness * logits
@@ -113,6 +124,13 @@ class Answers:
 
     def probabilities(self, documents: Sequence[Document], stage: str = "Asking") -> Array:
         """(texts, classes)"""
+        shares = self._shares(documents, stage)
+        if not self._is_multi_label:
+            return shares
+        bar = scipy.special.logit(self.classifier.head.threshold)
+        return scipy.special.expit(_each_by_itself(np.log(shares.clip(1e-300))) + bar)
+
+    def _shares(self, documents: Sequence[Document], stage: str) -> Array:
         self._ask(documents, stage)
         rows = [self._known[each][0] for each in documents]
         return np.array(rows).reshape(-1, len(self.classifier.labels))
@@ -120,6 +138,12 @@ class Answers:
     def classes(self, documents: Sequence[Document], stage: str = "Asking") -> NDArray[np.int_]:
         self._ask(documents, stage)
         return np.array([self._known[each][1] for each in documents], dtype=int)
+
+    def holds(self, documents: Sequence[Document]) -> NDArray[np.bool_]:
+        """(texts, classes): whether the classifier gives the text that label."""
+        if self._is_multi_label:
+            return self.log_odds(documents) >= 0
+        return self.classes(documents)[:, None] == np.arange(len(self.classifier.labels))
 
     def _ask(self, documents: Sequence[Document], stage: str) -> None:
         new = [each for each in dict.fromkeys(documents) if each not in self._known]
@@ -146,4 +170,6 @@ class Answers:
 
         key = (f"text {self._number}", *document.fields)
         label, probability, probabilities = self.journal.recall(key, ask)
+        if self._is_multi_label:
+            return label, probability, self.probabilities([document])[0]
         return label, probability, np.array(probabilities)

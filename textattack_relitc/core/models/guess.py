@@ -23,7 +23,7 @@ class Guess:
         self._surely_logits = bool(scores.min() < 0 or scores.max() > 1)
         self._is_used = self._is_reported = self._was_wrong = False
         # Rows of zeros say nothing, but are commoner among logits.
-        has_zeros = head.column is None and not scores.any(1).all()
+        has_zeros = not head.is_sigmoid and not scores.any(1).all()
         head.gives_logits = self._reading(scores, otherwise=has_zeros)
 
     def check(self, scores: torch.Tensor) -> None:
@@ -52,7 +52,7 @@ class Guess:
 
     def _reading(self, scores: torch.Tensor, otherwise: bool) -> bool:
         self._surely_logits |= bool(scores.min() < -_SLACK or scores.max() > 1 + _SLACK)
-        if self._surely_logits or self.head.column is not None:
+        if self._surely_logits or self.head.is_sigmoid:
             return self._surely_logits
         scores = scores[scores.any(1)]
         missing = 1 - scores.sum(1)

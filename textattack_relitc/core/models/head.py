@@ -10,9 +10,12 @@ import torch
 
 from textattack_relitc.core.errors import InputError, check_choice, check_range
 
+NO_LABEL = "(none)"
+
 _TINY = 1e-12
 _CLEAR = 1e-4
 _CERTAIN = 1e4  # the logit that stands for an infinite one
+_MOST_APART = 100  # so that a softmax over all labels loses none of their logits
 _MOST_OVERRULED = 500_000
 
 
@@ -21,13 +24,15 @@ class Head:
     """Turns raw scores into classes.
 
     A sigmoid head, with one output or many, is seen as two classes: `column` below `threshold`,
-    and at or above it.
+    and at or above it. To study all its labels at once, `is_multi_label` makes each a class,
+    beside the class `NO_LABEL`, whose logit is that of the threshold.
     """
 
     labels: tuple[str, ...]
     gives_logits: bool
     column: int | None = None
     threshold: float = 0.5
+    is_multi_label: bool = False
     # The class for each row of probabilities in which the model's own rule picks another.
     _overruled: cachetools.LRUCache[bytes, int] = dataclasses.field(
         default_factory=lambda: cachetools.LRUCache(_MOST_OVERRULED), repr=False
@@ -43,6 +48,7 @@ class Head:
         sigmoid: bool,
         label: str | int | None = None,
         threshold: float | None = None,
+        every_label: bool = False,
     ) -> "Head":
         if len(set(map(str.lower, names))) < len(names):
             raise InputError(f"The label names must differ: {', '.join(names)}.")
@@ -59,6 +65,8 @@ class Head:
         check_range("The label threshold", threshold, 1e-6, 1 - 1e-6)
         if len(names) > outputs:
             return cls(tuple(names), gives_logits, 0, threshold)
+        if label is None and outputs > 1 and every_label:
+            return cls((*names, NO_LABEL), gives_logits, None, threshold, is_multi_label=True)
         if label is None and outputs > 1:
             raise InputError(
                 f"This model is multi-label. Set `label` to one of: {', '.join(names)}."
@@ -66,11 +74,18 @@ class Head:
         column = 0 if label is None else label_index(label, names)
         return cls((f"not {names[column]}", names[column]), gives_logits, column, threshold)
 
+    @property
+    def is_sigmoid(self) -> bool:
+        return self.column is not None or self.is_multi_label
+
     def logits(self, scores: torch.Tensor) -> torch.Tensor:
         """(rows, classes) logits from (rows, outputs) raw scores."""
         scores = torch.where(scores.isinf(), scores.sign() * _CERTAIN, scores)
         if not self.gives_logits:
-            scores = scores.clamp_min(_TINY).log() if self.column is None else scores.logit(_TINY)
+            scores = scores.clamp_min(_TINY).log() if not self.is_sigmoid else scores.logit(_TINY)
+        if self.is_multi_label:
+            bar = torch.full_like(scores[:, :1], self.threshold).logit()
+            return torch.cat([scores.clamp(-_MOST_APART, _MOST_APART), bar], dim=1)
         if self.column is None:
             return scores
         chosen = scores[:, self.column]

@@ -30,6 +30,8 @@ class Finding:
     Attributes:
         kind: `shortcut` for a term that was put in, or `bias` for a swap.
         term: The word or phrase, or for a swap over a whole group, the group's name.
+        forms: All the words of the term's family or group.
+        category: For an identity term, its kind, such as `race`.
         label: The class that the term pushes towards.
         effect: The mean rise in the probability of `label`.
         firm_effect: The effect with an unsure model's logits scaled up, so that a model cannot
@@ -41,12 +43,16 @@ class Finding:
             odds. Unlike `effect`, it shows in texts of which the classifier is sure.
         reader_strength: The strength that the independent model expects; 0 for a swap.
         excess: `strength` less twice `reader_strength`.
-        weight: How widely the texts bear the term out. The rank is by `excess` times this.
+        weight: From 0 to 1, how freely the term moves about in the texts of its class.
+        harm: The number of predictions among the texts that the term is expected to sway, times
+            `weight` and the share of its strength that is excess. Findings are ranked by it.
         occurrences: The number of texts that have the term of their own.
         p_value: Of the excess, corrected for the number of terms tried.
         stands_out: Whether the experiment is a finding.
+        allowed: Whether it is no finding only because the user accepts the term.
         undecided: Whether it is no finding only because too few pairs moved for any test to tell.
-        removal: The effect of taking the term out of the texts that have it.
+        removal: The effect of the term in the texts that have it, with the predictions that are
+            `changed` without it, and those of them that are `corrected`.
         swap: For a bias, the list, the group and what it was set against.
         replay: After a replay, the `outcome` and what the figures were before.
         examples: The pairs that moved most, with the classifier's answers.
@@ -56,6 +62,8 @@ class Finding:
     kind: str
     term: str
     label: str
+    forms: list[str] = field(default_factory=list)
+    category: str | None = None
     effect: float = 0.0
     firm_effect: float | None = None
     interval: tuple[float, float] = (-1.0, 1.0)
@@ -66,8 +74,10 @@ class Finding:
     reader_strength: float = 0.0
     excess: float = 0.0
     weight: float = 1.0
+    harm: float | None = None
     p_value: float = 1.0
     stands_out: bool = False
+    allowed: bool = False
     undecided: bool = False
     removal: dict[str, Any] | None = None
     swap: dict[str, Any] | None = None
@@ -91,7 +101,7 @@ class Finding:
     @property
     def _names(self) -> set[str]:
         """What a user may call it. Which side of a swap comes first depends on the texts."""
-        names = {self.term, self.name}
+        names = {self.term, self.name, *self.forms}
         if self._rival:
             names |= {self._rival, f"{self._rival} for {self.term}"}
         if self.swap:
@@ -133,13 +143,15 @@ class Study:
     objection: str | None = None  # to the model itself, of which no figure then shows anything
     gaps: dict[str, str] = field(default_factory=dict)  # by kind of finding, what went unmeasured
     recalls: dict[str, float] | None = None  # by label in `texts`, of the model that was studied
+    has_gold_labels: bool = False
+    groups: list[dict[str, Any]] = field(default_factory=list)  # error rates, by gold labels
     label_type: str | None = None
     label_threshold: float | None = None
     texts: tuple[tuple[Text, str], ...] = field(default=(), repr=False)  # each with its label
 
 
 class Findings(list[Finding]):
-    """A list of the experiments that stand out, the most suspicious first.
+    """A list of the experiments that stand out, the most harmful first.
 
     Args:
         measured: All the experiments, in any order.
@@ -151,7 +163,7 @@ class Findings(list[Finding]):
     """
 
     def __init__(self, measured: Iterable[Finding] = (), study: Study | None = None) -> None:
-        ranked = sorted(measured, key=lambda each: -each.excess * each.weight)
+        ranked = sorted(measured, key=lambda each: (-(each.harm or 0), -each.excess * each.weight))
         super().__init__(each for each in ranked if each.stands_out)
         self.cleared = [each for each in ranked if not each.stands_out]
         self.study = study or Study()
@@ -275,7 +287,7 @@ def holds_findings(path: str | Path) -> bool:
             stored = json.loads(first + file.read() if first.strip() == "{" else first)
         except ValueError:
             return first.strip() == "{"  # cut short, which `read_findings` will say
-    return isinstance(stored, dict) and "findings" in stored
+    return isinstance(stored, dict) and "findings" in stored and "task" not in stored
 
 
 def read_findings(path: str | Path) -> Findings:

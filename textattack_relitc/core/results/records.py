@@ -14,7 +14,7 @@ FORMAT = 1
 STATUSES = ("succeeded", "failed", "no_candidates", "budget_exhausted", "skipped", "error")
 UNTRIED = ("skipped", "error")  # such a row says nothing about the classifier, and is in no rate
 METADATA = ("id", "gold_label", "columns")  # from the input's other columns
-OUTCOMES = ("fixed", "remains", "new", "undecided", "unchanged")  # of a replay
+OUTCOMES = ("fixed", "remains", "new", "lost", "undecided", "unchanged")  # of a replay
 
 Text = str | dict[str, str]
 Self = TypeVar("Self", bound="Record")

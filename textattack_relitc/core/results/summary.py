@@ -168,7 +168,10 @@ class Summary:
             counts.append(("Misclassified", self._mistakes[True]))
         if self._outcomes:
             counts += [(outcome.capitalize(), self._outcomes[outcome]) for outcome in OUTCOMES[:3]]
-            counts += [("Undecided", n) for n in [self._outcomes["undecided"]] if n]
+            rare = {"lost": "Convincing edits now missed", "undecided": "Undecided"}
+            counts += [
+                (name, self._outcomes[key]) for key, name in rare.items() if self._outcomes[key]
+            ]
         if len(self.signatures) > 1:
             counts.append(("Warning: mixed versions or settings", len(self.signatures)))
         return [("Rows", self.statuses.total()), *counts, *known]

@@ -9,37 +9,36 @@ from textattack_relitc.core.models.answers import Answers, Array
 from textattack_relitc.core.shortcuts.corpus import Corpus, Term, is_mark
 
 _WORDS = 1500  # the most frequent, which get an attribution
-_DELETIONS = 2  # texts from which each of them is deleted
+_DELETIONS = 3  # texts from which each of them is deleted
 _FLIP_TEXTS = 400
 _LONGEST = 4  # words of a phrase, and of a smallest flip
 
 
-def candidates(corpus: Corpus, answers: Answers, most: int, chance: random.Random) -> list[Term]:
+def candidates(
+    corpus: Corpus, answers: Answers, chance: random.Random, attributes: bool
+) -> list[Term]:
     """Words taken in turn from three rankings, and the set phrases that they stand in.
 
-    A word's attribution is small wherever the classifier is sure without it, so the third ranking
-    is by how well the word's presence predicts the classifier's label.
+    A word's attribution is small wherever the classifier is sure without it, so one ranking is by
+    how well the word's presence predicts the classifier's label. That one alone costs no query.
     """
-    attributions = _attributions(corpus, answers, chance)
-    weights = {
-        word: own.max() * len(corpus.rows_with[word]) ** 0.5 for word, own in attributions.items()
-    }
-    rankings = (
-        weights,
-        _smallest_flips(corpus, answers, attributions, chance),
-        _associations(corpus, answers),
-    )
+    rankings = [_associations(corpus, answers)]
+    if attributes:
+        scores = _attributions(corpus, answers, chance)
+        rankings.append({w: own.max() * len(corpus.rows_with[w]) for w, own in scores.items()})
+        rankings.append(_smallest_flips(corpus, answers, scores, chance))
     place: dict[str, int] = {}
-    for scores in rankings:
-        for rank, word in enumerate(sorted(scores, key=lambda word: -scores[word])):
+    for ranking in rankings:
+        words = [word for word in ranking if len(corpus.rows_with[word]) > 1]
+        for rank, word in enumerate(sorted(words, key=lambda word: -ranking[word])):
             place[word] = min(rank, place.get(word, rank))
     terms = [*((word,) for word in place), *_set_phrases(corpus)]
-    return sorted(terms, key=lambda term: min(place.get(word, len(place)) for word in term))[:most]
+    return sorted(terms, key=lambda term: min(place.get(word, len(place)) for word in term))
 
 
 def _attributions(corpus: Corpus, answers: Answers, chance: random.Random) -> dict[str, Array]:
     """Occlusion: for each class, the mean fall in its log-odds when the word is deleted."""
-    words = corpus.commonest(_WORDS)
+    words = [word for word in corpus.commonest(_WORDS) if len(corpus.rows_with[word]) > 1]
     trials = []
     for word in words:
         found = corpus.occurrences((word,))

@@ -9,7 +9,7 @@ import regex
 
 from textattack_relitc.core.environment import digest
 from textattack_relitc.core.text.document import Document, Edit, Span, overlapping
-from textattack_relitc.core.text.language import word_separator
+from textattack_relitc.core.text.language import FUNCTION_WORDS, word_separator
 from textattack_relitc.core.text.rewriting import lowered_words, phrase
 from textattack_relitc.core.text.sentences import gap_before
 
@@ -23,6 +23,7 @@ _MARK = regex.compile(
     r"|(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
     r"|[!?！？¡¿]+|\.{2,}|…|-{2,}|(?:(?!\p{Extended_Pictographic})[\p{S}*#%&@])+"
 )
+_CLITIC = regex.compile(r" (?:n['’]t|['’](?:s|m|d|re|ve|ll))", regex.IGNORECASE)
 
 
 class _Marked(Document):
@@ -30,7 +31,7 @@ class _Marked(Document):
 
     @cached_property
     def words(self) -> list[Span]:
-        words = Document(self.fields).words
+        words = _with_clitics(Document(self.fields))
         marks, inside = [], set[int]()
         for found in _MARK.finditer(self.text):
             start, end = found.span()
@@ -39,6 +40,16 @@ class _Marked(Document):
                 marks.append((start, end))
                 inside.update(met)  # the letter of ":D"
         return sorted([span for word, span in enumerate(words) if word not in inside] + marks)
+
+
+def _with_clitics(document: Document) -> list[Span]:
+    """A tokenised corpus has "wo n't" and "it 's", whose halves are no words."""
+    spans: list[Span] = []
+    for start, end in document.words:
+        if spans and _CLITIC.fullmatch(document.text, spans[-1][1], end):
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
 
 
 def is_mark(word: str) -> bool:
@@ -87,6 +98,13 @@ def _without(document: Document, runs: Sequence[range]) -> Document:
     return document.apply(edits)
 
 
+def _stem(word: str) -> str:
+    bare = regex.sub(r"^#(?=\w)| ?['’]s$", "", word)
+    if bare in FUNCTION_WORDS or len(bare) < 4 or bare.endswith(("ss", "us", "is", "news")):
+        return bare
+    return regex.sub(r"(?<=[sx]|[cs]h)es$|s$", "", regex.sub(r"(?<=\w\w)ies$", "y", bare))
+
+
 class Corpus:
     """Distinct texts, with an index of their words and marks."""
 
@@ -121,9 +139,25 @@ class Corpus:
         gaps = (gap_before(self._marked[row], word) for word in run[1:])
         return all(gap in ("", " ", "-", " '") for gap in gaps)
 
-    def removals(self, term: Term) -> dict[int, Document]:
-        """By row, each text that has the term, without it."""
-        return {row: self.without(row, runs) for row, runs in self.occurrences(term).items()}
+    def removals(self, *terms: Term) -> dict[int, Document]:
+        """By row, each text that has any of the terms, without them."""
+        found: defaultdict[int, list[range]] = defaultdict(list)
+        for term in sorted(terms, key=len, reverse=True):
+            for row, runs in self.occurrences(term).items():
+                taken = {word for run in found[row] for word in run}
+                found[row] += [run for run in runs if taken.isdisjoint(run)]
+        return {row: self.without(row, found[row]) for row in sorted(found)}
+
+    def family(self, term: Term) -> list[Term]:
+        """The term and, of a single word, its plural, singular, possessive or hashtag here."""
+        return [term] if term[1:] else self._families.get(_stem(term[0]), [term])
+
+    @cached_property
+    def _families(self) -> dict[str, list[Term]]:
+        families = defaultdict(list)
+        for word in self.commonest(len(self.rows_with)):
+            families[_stem(word)].append((word,))
+        return dict(families)
 
     def without(self, row: int, runs: Sequence[range]) -> Document:
         return _without(self._marked[row], runs)

@@ -1,7 +1,6 @@
 """From pairs of texts, without and with a term, to an effect, its interval and its p-value."""
 
 import dataclasses
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ from textattack_relitc.core.text.alignment import diff
 from textattack_relitc.core.text.document import Document
 
 SIGNIFICANCE = 0.05
+UNLABELLED = ""  # the label of a neutral sentence, which belongs to no class of the user's
 # A term is suspect only for the part of its strength beyond this many times the reader's, since
 # two sound models differ in how much they make of a word.
 READER_MARGIN = 2.0
@@ -40,6 +40,19 @@ class Laboratory:
     fields: Sequence[str]
     tests: int
     min_excess: float
+    most_removals: int = 200  # of the texts that have a term, those from which it is taken out
+
+    def ask(self, pairs: Sequence[Pair], stage: str) -> None:
+        """Many experiments' texts at once, so that batches are full and progress is shown."""
+        texts = [text for pair in pairs for text in (pair.text, pair.edited, pair.control) if text]
+        self.answers.probabilities(texts, stage)
+
+    def firm_rise(self, pairs: Sequence[Pair], label: int) -> float:
+        """The mean rise in probability, with an unsure model's logits scaled up."""
+        before, after = (
+            scipy.special.expit(self.answers.log_odds(side)[:, label]) for side in _sides(pairs)
+        )
+        return float((after - before).mean())
 
     def strengths(self, pairs: Sequence[Pair]) -> Array:
         """(pairs, classes): the rise in log-odds, over the texts' mean distance from even odds.
@@ -64,14 +77,11 @@ class Laboratory:
         p_uncorrected, excess = p_above(strengths, expected), strengths.mean() - expected
         p_value, is_large = min(1.0, self.tests * p_uncorrected), excess >= self.min_excess
         least_p = self.tests * 0.5 ** np.count_nonzero(strengths.round(9))
-        before, after = (
-            scipy.special.expit(self.answers.log_odds(side)[:, label]) for side in _sides(pairs)
-        )
         return dataclasses.replace(
             plan,
             **self.effect(pairs, label),
             strength=_rounded(strengths.mean()),
-            firm_effect=_rounded((after - before).mean()) if self.answers.is_scaled else None,
+            firm_effect=_rounded(self.firm_rise(pairs, label)) if self.answers.is_scaled else None,
             excess=_rounded(excess),
             p_value=_rounded(p_value),
             stands_out=bool(is_large and p_value < SIGNIFICANCE),
@@ -84,11 +94,11 @@ class Laboratory:
         sureness = np.median(self.answers.probabilities(_sides(pairs)[0]).max(1))
         rise = estimate("effect", self._rises(pairs, label).tolist(), sureness > _SATURATED)
         low, high = (-1.0, 1.0) if rise.low is None else (rise.low, rise.high)
-        before, after = (self.answers.classes(side) for side in _sides(pairs))
+        before, after = (self.answers.holds(side)[:, label] for side in _sides(pairs))
         return {
             "effect": _rounded(rise.mean),
             "interval": (_rounded(max(-1.0, low)), _rounded(min(1.0, high or 0.0))),
-            "flip_rate": _rounded(((before != label) & (after == label)).mean()),
+            "flip_rate": _rounded((after & ~before).mean()),
             "count": len(pairs),
         }
 
@@ -96,7 +106,12 @@ class Laboratory:
         """The finding with its pairs that moved most, each text of which is sent alone."""
         label = self.answers.classifier.labels.index(finding.label)
         pairs = list(map(pair_of, finding.pairs))
-        order = np.argsort(-self._rises(pairs, label), kind="stable")[:_EXAMPLES]
+        rises = self._rises(pairs, label)
+        # A neutral sentence shows a bias most plainly.
+        rises += [
+            pair.label == UNLABELLED and rise > 0 for pair, rise in zip(pairs, rises, strict=True)
+        ]
+        order = np.argsort(-rises, kind="stable")[:_EXAMPLES]
         return dataclasses.replace(
             finding, examples=[self._example(pairs[i], label) for i in order]
         )
@@ -130,14 +145,6 @@ class Laboratory:
             key: text_of(value, self.fields) if isinstance(value, Document) else value
             for key, value in pair._asdict().items()
         }
-
-
-def weight(contexts: int, share: float = 1.0) -> float:
-    """Of two terms with one excess, the more suspect is the one that marks its class in many
-    different `contexts`, and of whose texts a larger `share` is of that class. A word that keeps
-    to one phrase, as "new" does in "new card", draws its sense from it, which an insertion loses.
-    """
-    return round(share * math.log(1.5 + contexts), 3)
 
 
 def text_of(document: Document, fields: Sequence[str]) -> Text:

@@ -6,13 +6,24 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from textattack_relitc.core.models.answers import Answers
 from textattack_relitc.core.results.findings import Finding, Study
 from textattack_relitc.core.results.records import Text, text_fields
+from textattack_relitc.core.shortcuts import soundness
 from textattack_relitc.core.shortcuts.corpus import Corpus, inserted, term_of
-from textattack_relitc.core.shortcuts.experiment import document_of, text_of
+from textattack_relitc.core.shortcuts.experiment import (
+    Laboratory,
+    Pair,
+    document_of,
+    pair_of,
+    text_of,
+)
+from textattack_relitc.core.shortcuts.identities import NEUTRAL
 
 _UNKNOWN = "(other)"  # what the files of 0.2.0 have for a class that its model had not yet shown
 _MOST_TERMS = 4  # in one row
+_COMMON = 4
+_JUDGED = 100  # of the held-out texts
 
 
 class Counterexample(NamedTuple):
@@ -25,23 +36,31 @@ class Counterexample(NamedTuple):
 def counterexamples(
     findings: Sequence[Finding], study: Study, originals: bool, count: int | None
 ) -> Iterator[Counterexample]:
-    for bias in (each for each in findings if each.kind == "bias"):
+    for bias in (each for each in findings if each.swap):
         for pair in (pair for pair in bias.pairs if pair["label"] != _UNKNOWN):
             yield Counterexample(pair["text"], pair["label"], bias.term, False)
             yield Counterexample(pair["edited"], pair["label"], bias.term, True)
-    terms = [each.term for each in findings if each.kind != "bias"]
-    yield from _with_terms(terms, study, originals, count or len(study.texts))
+    corpus = Corpus([document_of(text) for text, _ in study.texts])
+    terms = [term for each in findings if not each.swap for term in _spellings(each, corpus)]
+    yield from _with_terms(terms, corpus, study, originals, count or len(study.texts))
+
+
+def _spellings(finding: Finding, corpus: Corpus) -> list[str]:
+    """Its term, and those other words of its family that are common in the texts."""
+    others = [form for form in finding.forms if form != finding.term]
+    least = max(_COMMON, finding.occurrences / _COMMON)
+    return [finding.term, *(f for f in others if len(corpus.occurrences(term_of(f))) >= least)]
 
 
 def _with_terms(
-    terms: list[str], study: Study, originals: bool, count: int
+    terms: list[str], corpus: Corpus, study: Study, originals: bool, count: int
 ) -> Iterator[Counterexample]:
     """Each term in `count` studied texts of all classes alike, so that it speaks for none.
 
     In the other classes alone it would become a shortcut for those. Many terms share rows, lest
     copies of the studied texts swamp a training set, but never always with the same partners.
     """
-    corpus, chance = Corpus([document_of(text) for text, _ in study.texts]), random.Random(0)
+    chance = random.Random(0)
     known = [row for row, (_, label) in enumerate(study.texts) if label != _UNKNOWN]
     if len({study.texts[row][1] for row in known}) < 2:
         return
@@ -63,3 +82,56 @@ def _with_terms(
                 edited = inserted(edited, term, "training", at)
             fields = list(map(str, text_fields(text)))
             yield Counterexample(text_of(edited, fields), label, ", ".join(some), True)
+
+
+class HeldOut:
+    """What is left of some findings in another model, on texts that no training row was made of."""
+
+    def __init__(
+        self,
+        findings: Sequence[Finding],
+        texts: Sequence[tuple[Text, str]],
+        before: Answers,
+        min_excess: float,
+    ) -> None:
+        self.documents = [document_of(text) for text, _ in texts]
+        self.truths, self.min_excess = [label for _, label in texts], min_excess
+        self.pairs = [(each, self._pairs(each)) for each in findings]
+        self.before, self.recalls = (
+            self._strengths(before),
+            soundness.recalls(self.truths, self._labels(before)),
+        )
+
+    def _pairs(self, finding: Finding) -> list[Pair]:
+        if finding.swap:
+            return list(map(pair_of, finding.pairs))
+        controls = itertools.cycle(NEUTRAL.adjectives)
+        return [
+            Pair(text, inserted(text, finding.term), finding.label, inserted(text, control))
+            for text, control in zip(self.documents[:_JUDGED], controls, strict=False)
+        ]
+
+    def _strengths(self, answers: Answers) -> list[float]:
+        answers.calibrate(self.documents)
+        laboratory, labels = Laboratory(answers, (), 1, 0), answers.classifier.labels
+        return [
+            float(laboratory.strengths(pairs)[:, labels.index(each.label)].mean())
+            for each, pairs in self.pairs
+        ]
+
+    def _labels(self, answers: Answers) -> list[str]:
+        return [answers.classifier.labels[at] for at in answers.classes(self.documents)]
+
+    def left(self, answers: Answers) -> tuple[dict[str, float], str | None]:
+        """The share of each finding's strength, and why the model no longer classifies, if so.
+
+        A strength too small for a finding counts as none, and one that has turned is negative.
+        """
+        now = zip(self.pairs, self.before, self._strengths(answers), strict=True)
+        left = {
+            each.name: round(after / max(was, self.min_excess), 3) * (abs(after) >= self.min_excess)
+            for (each, _), was, after in now
+        }
+        return left, soundness.why_dead(
+            answers, self.documents, answers.labels_given()
+        ) or soundness.why_worse(self.truths, self._labels(answers), self.recalls)

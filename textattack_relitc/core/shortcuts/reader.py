@@ -5,10 +5,12 @@ task from the texts that lack the term, and so knows the term only by its meanin
 names. Where the classes have names, the term is also held against those.
 """
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.linalg
 import scipy.stats
 from numpy.typing import NDArray
 
@@ -53,15 +55,19 @@ class _Probe:
         counts = np.bincount(classes, minlength=width)
         weights = len(classes) / np.count_nonzero(counts) / counts[classes]
         self.vectors, self.targets = vectors, np.eye(width)[classes]
-        self.centre = np.average(vectors, axis=0, weights=weights)
+        self.centre = np.average(vectors, axis=0, weights=weights).astype(vectors.dtype)
         self.prior = np.average(self.targets, axis=0, weights=weights)
-        weighted = (vectors - self.centre).T * weights
-        scatter = weighted @ (vectors - self.centre)
+        centred = vectors - self.centre
+        self.weighted = centred.T * weights.astype(vectors.dtype)  # (dimensions, texts)
+        scatter = (self.weighted @ centred).astype(float)
         ridge = max(_RIDGE * scatter.trace() / len(classes), 1e-9) * np.eye(len(scatter))
-        self.influence = np.linalg.solve(scatter + ridge, weighted)  # (dimensions, texts)
+        self.solve = functools.partial(
+            scipy.linalg.cho_solve, scipy.linalg.cho_factor(scatter + ridge)
+        )
+        self.coefficients = self.solve(self.weighted @ self.targets)
 
     def scores(self, vectors: Array) -> Array:
-        return (vectors - self.centre) @ (self.influence @ self.targets) + self.prior
+        return (vectors - self.centre) @ self.coefficients + self.prior
 
     def sure_move(self, step: Array, label: int) -> float:
         """What a step adds to the label's score, as a share of the gap between the classes.
@@ -70,7 +76,7 @@ class _Probe:
         """
         targets, fitted = self.targets[:, label], self.scores(self.vectors)[:, label]
         gap = max(fitted[targets == 1].mean() - fitted[targets == 0].mean(), 1e-9)
-        pulls = step @ self.influence
+        pulls = self.solve(step) @ self.weighted
         move, error = pulls @ targets, np.linalg.norm(pulls * (targets - fitted))
         return float(np.sign(move) * max(0.0, abs(move) - error) / gap)
 
@@ -88,11 +94,13 @@ class IndependentReader:
         classes: NDArray[np.int_],
         labels: Sequence[str],
         progress: Progress,
+        known: dict[Document, Array],
     ) -> None:
+        """`known` has the embeddings so far, which readers of the same texts share."""
         self.encoder, self.zero_shot, self.progress = encoder, zero_shot, progress
         self.documents, self.classes, self.labels = corpus.documents, classes, labels
         self.vocabulary = [Document.of(w) for w in corpus.commonest(_VOCABULARY) if not is_mark(w)]
-        self._known: dict[Document, Array] = {}
+        self._known = known
 
     def strengths(self, trials: Sequence[Trial]) -> Array:
         """For each term, the most strength that any view of its meaning gives it."""

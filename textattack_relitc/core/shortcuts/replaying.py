@@ -31,7 +31,10 @@ def replay_findings(stored: Findings, answers: Answers, names: Mapping[str, str]
     study = stored.study
     try:
         pairs = [
-            [pair_of(pair | {"label": names[pair["label"]]}) for pair in each.pairs]
+            [
+                pair_of(pair | {"label": pair["label"] and names[pair["label"]]})
+                for pair in each.pairs
+            ]
             for each in stored.measured
         ]
     except (KeyError, TypeError, AttributeError) as error:
@@ -41,6 +44,7 @@ def replay_findings(stored: Findings, answers: Answers, names: Mapping[str, str]
     measured = [dataclasses.replace(each, label=names[each.label]) for each in stored.measured]
     study = dataclasses.replace(
         study,
+        groups=[],
         replay_of=without_secrets(study.signature),
         labels=answers.classifier.labels,
         texts=tuple((text, names[label]) for text, label in study.texts),
@@ -76,7 +80,8 @@ def _why_worse(
     excused = {
         row
         for each in measured
-        if each.stands_out and (term := term_of(each.term))
+        if each.stands_out
+        for term in filter(None, map(term_of, each.forms or [each.term]))
         for row in corpus.occurrences(term)
         if labels[row] == each.label
     }
@@ -99,6 +104,9 @@ class _Replay:
 
     def of(self, was: Finding, pairs: list[Pair], is_unsound: bool) -> Finding:
         now = self.laboratory.measure(dataclasses.replace(was, removal=None), pairs)
+        if was.allowed:
+            replay = {"outcome": "unchanged", "was": {key: was[key] for key in _EARLIER}}
+            return dataclasses.replace(now, stands_out=False, undecided=False, replay=replay)
         if was.stands_out:
             outcome = "remains" if self._lasts(was, now) else "fixed"
         elif now.strength < was.strength + self._drift or _answers_alike(was, now):

@@ -1,18 +1,18 @@
 """The whole search for shortcuts and biases."""
 
+import dataclasses
 import random
-from collections.abc import Mapping, Sequence
-from typing import Any
-
-import numpy as np
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from textattack_relitc.core.models.answers import Answers
-from textattack_relitc.core.models.zero_shot import ZeroShot
-from textattack_relitc.core.results.findings import Findings, Study
+from textattack_relitc.core.results.findings import Finding, Findings, Study
 from textattack_relitc.core.shortcuts import soundness
 from textattack_relitc.core.shortcuts.candidates import candidates
-from textattack_relitc.core.shortcuts.corpus import Corpus, term_of
+from textattack_relitc.core.shortcuts.corpus import Corpus, Term, term_of
 from textattack_relitc.core.shortcuts.experiment import Laboratory, text_of
+from textattack_relitc.core.shortcuts.identities import GROUPS, group_named, groups_in
+from textattack_relitc.core.shortcuts.identity_tests import IdentityStudy, error_rates
 from textattack_relitc.core.shortcuts.lists import SwapList
 from textattack_relitc.core.shortcuts.reader import IndependentReader
 from textattack_relitc.core.shortcuts.settings import ShortcutSettings
@@ -23,49 +23,70 @@ from textattack_relitc.core.text.document import Document
 _POOR_READER = 0.5  # of the way from chance to full agreement
 
 
-def find_shortcuts(
-    texts: Mapping[Document, str | None],
-    fields: Sequence[str],
-    answers: Answers,
-    encoder: Any,
-    zero_shot: ZeroShot | None,
-    swap_lists: Sequence[SwapList],
-    settings: ShortcutSettings,
-) -> Findings:
-    """`texts` have their gold labels, where known. `fields` names their columns."""
+class Effort(NamedTuple):
+    """How many texts each stage may send."""
+
+    screening_texts: int = 16
+    identity_pairs: int = 12  # that every group gets
+    removals: int = 200
+    attributes: bool = True  # whether candidates also come from deleting words
+
+
+class Search(NamedTuple):
+    """The texts, and all else that a search needs but for the classifier.
+
+    `texts` have their gold labels, where known, and `fields` names their columns. `reader` makes
+    the independent model of the texts' classes.
+    """
+
+    texts: Mapping[Document, str | None]
+    fields: Sequence[str]
+    settings: ShortcutSettings
+    swap_lists: Sequence[SwapList]
+    tests_identities: bool
+    reader: Callable[[Corpus, Sequence[str]], IndependentReader]
+    effort: Effort = Effort()
+
+
+def find_shortcuts(search: Search, answers: Answers) -> Findings:
+    texts, settings, effort = search.texts, search.settings, search.effort
     corpus, labels = Corpus(list(texts)), answers.classifier.labels
     answers.calibrate(corpus.documents)
     predicted = [labels[label] for label in answers.classes(corpus.documents)]
     truths = [gold or own for gold, own in zip(texts.values(), predicted, strict=True)]
 
-    terms = _terms(corpus, answers, settings)
+    terms = _terms(search, corpus, answers)
     plans = [
         plan
-        for swaps in swap_lists
+        for swaps in search.swap_lists
         for plan in plan_swaps(swaps, corpus.documents, truths, settings.pairs, settings.seed)
     ]
-    # A term's class is chosen on other texts than it is tested on, but a swap's is not.
-    tests = max(1, len(terms) + len(labels) * sum(plan.tests for plan in plans))
-    laboratory = Laboratory(answers, fields, tests, settings.min_excess)
+    # A term's class is chosen on other texts than it is tested on, but a group's is not.
+    groups = sum(plan.tests for plan in plans) + len(GROUPS) * search.tests_identities
+    tests = max(1, len(terms) + len(labels) * groups)
+    laboratory = Laboratory(answers, search.fields, tests, settings.min_excess, effort.removals)
 
-    measured, agreement, wanted = measure_swaps(plans, laboratory), None, list(settings.terms)
+    measured, agreement, wanted = measure_swaps(plans, laboratory), None, []
+    if search.tests_identities:
+        identities = IdentityStudy(corpus, truths, settings.seed)
+        measured += identities.measure(laboratory, effort.identity_pairs, settings.pairs)
     if terms:
-        study, classes = (
-            TermStudy(corpus, answers, truths, settings.seed),
-            np.array(list(map(labels.index, truths))),
-        )
-        reader = IndependentReader(encoder, zero_shot, corpus, classes, labels, answers.progress)
-        shortlist = study.shortlist(study.screen(terms), reader, settings.terms)
+        study = TermStudy(corpus, answers, truths, settings.seed, effort.screening_texts)
+        reader, trials = search.reader(corpus, truths), study.screen(terms)
+        shortlist = [
+            (trial, 0.0 if groups_in(term_of(trial.written)) else expected)
+            for trial, expected in study.shortlist(
+                trials, reader, settings.terms, settings.min_excess
+            )
+        ]
         measured += study.measure(shortlist, laboratory, settings.pairs)
+        wanted = [term for term in terms if term in settings.terms]
         wanted += [trial.written for trial, _ in shortlist if not study.has_room(trial)]
         agreement = round(reader.agreement(), 3)
 
     done = {each.term for each in measured if each.kind == "shortcut"}
-    gap = (
-        _gap(predicted, [term for term in dict.fromkeys(wanted) if term not in done])
-        if terms
-        else None
-    )
+    unmeasured = [term for term in dict.fromkeys(wanted) if term not in done]
+    gap = _gap(predicted, unmeasured) if terms else None
     recalls = soundness.recalls(truths, predicted)
     objection = (
         soundness.why_dead(answers, corpus.documents, answers.labels_given())
@@ -73,6 +94,8 @@ def find_shortcuts(
         or soundness.why_guessing(recalls)
     )
     cautions = (objection, gap, _poor_reader(predicted, agreement))
+    measured = [_judged(e, settings, predicted.count(e.label)) for e in _once(measured)]
+    gold = list(texts.values())
     return Findings(
         (laboratory.illustrated(each) if each.stands_out else each for each in measured),
         Study(
@@ -85,19 +108,50 @@ def find_shortcuts(
             objection=objection,
             gaps={"shortcut": gap} if gap else {},
             recalls=recalls,
+            has_gold_labels=any(gold),
+            groups=error_rates(corpus, gold, predicted) if search.tests_identities else [],
             texts=tuple(
-                (text_of(text, fields), truth) for text, truth in zip(texts, truths, strict=True)
+                (text_of(text, search.fields), own) for text, own in zip(texts, truths, strict=True)
             ),
         ),
     )
 
 
-def _terms(corpus: Corpus, answers: Answers, settings: ShortcutSettings) -> list[str]:
-    """The user's terms, and the candidates as the texts write them."""
-    named, chance = set(map(term_of, settings.terms)), random.Random(settings.seed)
-    found = candidates(corpus, answers, settings.max_terms, chance) if settings.max_terms else []
-    written = [corpus.spelling(term) for term in found if term not in named]
-    return [*settings.terms, *filter(term_of, written)]
+def _once(measured: list[Finding]) -> list[Finding]:
+    """A swap for a group says nothing new where the group's own words stand out."""
+    said = {(each.term, each.label) for each in measured if each.category and each.stands_out}
+    return [each for each in measured if not (each.swap and (each.term, each.label) in said)]
+
+
+def _judged(finding: Finding, settings: ShortcutSettings, texts: int) -> Finding:
+    """No finding is one that the user accepts, nor a term of our choice that does little harm.
+
+    `texts` counts those of its class.
+    """
+    allowed = {" ".join(term.lower().split()) for term in settings.allow}
+    if allowed & finding._names:
+        return dataclasses.replace(finding, stands_out=False, undecided=False, allowed=True)
+    is_ours = finding.kind == "shortcut" and finding.term not in settings.terms
+    if is_ours and (finding.harm or 0) < settings.min_harm * texts:
+        return dataclasses.replace(finding, stands_out=False, undecided=False)
+    return finding
+
+
+def _terms(search: Search, corpus: Corpus, answers: Answers) -> list[str]:
+    """The user's terms, and one candidate of each family as the texts write it."""
+    settings, found = search.settings, list[Term]()
+    if settings.max_terms:
+        found = candidates(corpus, answers, random.Random(settings.seed), search.effort.attributes)
+    named = {form for term in settings.terms for form in corpus.family(term_of(term))}
+    heads = dict.fromkeys(corpus.family(term)[0] for term in found if term not in named)
+
+    def is_left(term: Term) -> bool:
+        """The words for groups have experiments of their own."""
+        return not (search.tests_identities and any(map(group_named, corpus.family(term))))
+
+    written = [corpus.spelling(term) for term in filter(is_left, heads)]
+    own = [term for term in settings.terms if is_left(term_of(term))]
+    return [*own, *list(filter(term_of, written))[: settings.max_terms]]
 
 
 def _gap(predicted: list[str], unmeasured: list[str]) -> str | None:

@@ -22,9 +22,15 @@ class ShortcutSettings(Options):
         "Or of ours, only gender, names, nationality, religion or none.",
         several(text("FILE|NAME")),
     )
+    allow: Any = option(
+        (), "A term or group that is part of the task, and so no finding.", several(text("TERM"))
+    )
     max_terms: int = option(250, "The most candidate terms.", count(0))
     pairs: int = option(48, "The most pairs of texts in one experiment.", count(LEAST_PAIRS))
     min_excess: float = option(0.1, "The least `excess` of a finding.", between(0, 2))
+    min_harm: float = option(
+        0.0015, "The least `harm` of a shortcut, as a share of its class's texts.", between(0, 1)
+    )
     reader_model: str | None = option(
         None, "The independent model's encoder, if not all-MiniLM-L6-v2.", text("MODEL")
     )

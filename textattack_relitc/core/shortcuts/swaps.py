@@ -1,5 +1,6 @@
 """Experiments with swaps that should change nothing."""
 
+import dataclasses
 import itertools
 import random
 from collections import Counter
@@ -7,7 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from textattack_relitc.core.results.findings import Finding
-from textattack_relitc.core.shortcuts.experiment import Laboratory, Pair, weight
+from textattack_relitc.core.shortcuts.experiment import Laboratory, Pair
+from textattack_relitc.core.shortcuts.harm import weighed
 from textattack_relitc.core.shortcuts.lists import SwapList
 from textattack_relitc.core.shortcuts.swapping import Mention, Swapper, framed
 from textattack_relitc.core.text.document import Document
@@ -101,7 +103,7 @@ def _measured(plan: SwapPlan, group: int, laboratory: Laboratory) -> Finding:
         term=names[group],
         label=label,
         occurrences=plan.mentions[group],
-        weight=weight(plan.mentions[group]),
         swap=swap,
     )
-    return laboratory.measure(about, pairs)
+    found = laboratory.measure(about, pairs)
+    return dataclasses.replace(found, harm=weighed(found, found._size))

@@ -9,23 +9,29 @@ import numpy as np
 
 from textattack_relitc.core.models.answers import Answers
 from textattack_relitc.core.results.findings import Finding
-from textattack_relitc.core.shortcuts.corpus import Corpus, Term, inserted, is_mark, term_of
+from textattack_relitc.core.shortcuts.corpus import (
+    Corpus,
+    Term,
+    inserted,
+    is_mark,
+    term_of,
+    words_of,
+)
 from textattack_relitc.core.shortcuts.experiment import (
     READER_MARGIN,
     Laboratory,
     Pair,
-    weight,
 )
+from textattack_relitc.core.shortcuts.harm import harm_of
 from textattack_relitc.core.shortcuts.reader import IndependentReader, Trial
 from textattack_relitc.core.shortcuts.settings import LEAST_PAIRS
 from textattack_relitc.core.text.language import FUNCTION_WORDS, word_separator
 
-_SCREENING_TEXTS = 12
-_READ = 120  # the terms of most strength and weight, which the independent model is asked about
 _READ_PAIRS = 8
-_MEASURED = 20  # the most suspicious of those
-_REMOVALS = 20
+_LEAST_TEXTS = 3  # a term that fewer have is trivia, however strong
 _PLACEBOS = 20
+# Function words carry tone, which no view of a word by itself shows. A reader is given this much.
+_OF_GRAMMAR = 0.25
 
 
 class TermStudy:
@@ -33,11 +39,13 @@ class TermStudy:
     not carry into the second. `truths` are the labels that the texts should have.
     """
 
-    def __init__(self, corpus: Corpus, answers: Answers, truths: Sequence[str], seed: int) -> None:
+    def __init__(
+        self, corpus: Corpus, answers: Answers, truths: Sequence[str], seed: int, screened: int
+    ) -> None:
         self.corpus, self.answers, self.truths, self.seed = corpus, answers, truths, seed
         self.classes = answers.classes(corpus.documents)
         order = random.Random(seed).sample(range(len(self.classes)), len(self.classes))
-        self.screening = self._screening_rows(order)
+        self.screening = self._screening_rows(order)[:screened]
         self.measuring = [row for row in order if row not in self.screening]
         words = [word for word in corpus.rows_with if not is_mark(word)]
         rare = [word for word in words if len(corpus.rows_with[word]) <= 2]
@@ -51,7 +59,7 @@ class TermStudy:
             [row for row in order if self.classes[row] == c] for c in sorted(set(self.classes))
         )
         turns = itertools.zip_longest(*(rows[: math.ceil(len(rows) / 3)] for rows in groups))
-        return [row for turn in turns for row in turn if row is not None][:_SCREENING_TEXTS]
+        return [row for turn in turns for row in turn if row is not None]
 
     def screen(self, terms: Sequence[str]) -> list[Trial]:
         """Each term's class and rough strength."""
@@ -79,30 +87,39 @@ class TermStudy:
                 float(own.max()),
                 self._weight(term, label),
                 list(itertools.compress(own_pairs, open_to[:, label]))[:_READ_PAIRS],
-                self.corpus.removals(term_of(term)),
+                self.corpus.removals(*self.corpus.family(term_of(term))),
             )
             for term, own, own_pairs in zip(terms, strengths, pairs, strict=True)
         ]
 
     def shortlist(
-        self, trials: Sequence[Trial], reader: IndependentReader, named: Sequence[str]
+        self, trials: Sequence[Trial], reader: IndependentReader, named: Sequence[str], least: float
     ) -> list[tuple[Trial, float]]:
-        """The `named` terms and the most suspicious others, each with the reader's strength."""
-        trials = sorted(trials, key=lambda trial: -trial.strength * trial.weight)
-        read = [t for rank, t in enumerate(trials) if rank < _READ or t.written in named]
+        """The `named` terms and all others that may reach the `least` excess, the worst first.
+
+        Each comes with the strength that the reader expects of it.
+        """
+        read = [
+            trial
+            for trial in trials
+            if trial.written in named
+            or (trial.strength >= least and len(trial.removals) >= _LEAST_TEXTS)
+        ]
 
         def suspicion(entry: tuple[Trial, float]) -> float:
             trial, expected = entry
-            return (trial.strength - READER_MARGIN * expected) * trial.weight
+            return (trial.strength - READER_MARGIN * expected) * trial.weight * len(trial.removals)
 
-        ranked = sorted(
-            zip(read, reader.strengths(read).tolist(), strict=True), key=suspicion, reverse=True
-        )
+        strengths = [
+            max(own, _OF_GRAMMAR * _is_grammar(trial.written))
+            for trial, own in zip(
+                read, reader.strengths(read).tolist() if read else (), strict=True
+            )
+        ]
         chosen: list[tuple[Trial, float]] = []
-        for trial, expected in ranked:
-            has_room = len(chosen) < _MEASURED and suspicion((trial, expected)) > 0
+        for trial, expected in sorted(zip(read, strengths, strict=True), key=suspicion)[::-1]:
             is_new = not any(_repeats(trial, other) for other, _ in chosen)
-            if trial.written in named or (has_room and is_new):
+            if trial.written in named or (is_new and suspicion((trial, expected)) > 0):
                 chosen.append((trial, expected))
         return chosen
 
@@ -111,37 +128,38 @@ class TermStudy:
     ) -> list[Finding]:
         """A term is left out if too few texts of other classes lack it."""
         plans = [
-            (trial, expected, pairs, self._removals(trial))
+            (trial, expected, pairs)
             for trial, expected in shortlist
             if len(pairs := self._insertions(trial, most_pairs)) >= LEAST_PAIRS
         ]
-        every = [pair for _, _, put_in, taken_out in plans for pair in put_in + taken_out]
-        texts = [text for pair in every for text in (pair.text, pair.edited, pair.control) if text]
-        self.answers.probabilities(texts, "Measuring terms")
-        return [
-            laboratory.measure(
-                Finding(
-                    kind="shortcut",
-                    term=trial.written,
-                    label=self.answers.classifier.labels[trial.label],
-                    reader_strength=round(expected, 4),
-                    weight=trial.weight,
-                    occurrences=len(trial.removals),
-                    removal=laboratory.effect(taken_out, trial.label) if taken_out[1:] else None,
-                ),
-                put_in,
+        laboratory.ask([pair for *_, pairs in plans for pair in pairs], "Measuring terms")
+        measured = []
+        for trial, expected, pairs in plans:
+            family = self.corpus.family(term_of(trial.written))
+            plan = Finding(
+                kind="shortcut",
+                term=trial.written,
+                label=self.answers.classifier.labels[trial.label],
+                forms=list(map(self.corpus.spelling, family)) if family[1:] else [],
+                reader_strength=round(expected, 4),
+                weight=trial.weight,
             )
-            for trial, expected, put_in, taken_out in plans
-        ]
+            found = laboratory.measure(plan, pairs)
+            measured.append(harm_of(found, family, self.corpus, self.truths, laboratory))
+        return measured
 
     def has_room(self, trial: Trial) -> bool:
         """If so, a term with too few pairs is common in the other classes, and marks none."""
         return (self.classes[self.measuring] != trial.label).sum() >= 2 * LEAST_PAIRS
 
     def _weight(self, term: str, label: int) -> float:
+        """A word that keeps to one phrase, as "new" does in "new card", draws its sense from it,
+        which an insertion loses. One that stands in all classes alike marks none.
+        """
         found = self.corpus.occurrences(term_of(term))
         own = {row: runs for row, runs in found.items() if self.classes[row] == label}
-        return weight(self.corpus.contexts(own), (len(own) + 0.5) / (len(found) + 0.5))
+        freedom = (self.corpus.contexts(own) + 0.5) / (len(own) + 0.5)
+        return round(freedom**2 * (len(own) + 0.5) / (len(found) + 0.5), 3)
 
     def _pair(self, row: int, term: str) -> Pair:
         document = self.corpus.documents[row]
@@ -161,12 +179,9 @@ class TermStudy:
             pairs.append(self._pair(row, trial.written)._replace(control=control))
         return pairs
 
-    def _removals(self, trial: Trial) -> list[Pair]:
-        return [
-            Pair(text, self.corpus.documents[row], self.truths[row])
-            for row, text in trial.removals.items()
-            if text.words
-        ][:_REMOVALS]
+
+def _is_grammar(term: str) -> bool:
+    return all(word in FUNCTION_WORDS for word in words_of(term) or [""])
 
 
 def _bulk(term: str) -> int:

@@ -2,6 +2,7 @@
 
 const NO_FILTERS = { class: "", outcome: "", only: "", contains: "", word: [], swap: [] };
 const DEFAULT_VIEW = {
+  at: "", // the section or finding to show
   run: "",
   ...NO_FILTERS,
   page: "",
@@ -51,6 +52,8 @@ const changeFilters = (changes, options) =>
 
 const toggled = (list, item) =>
   (list.includes(item) ? list.filter((other) => other !== item) : [...list, item]);
+
+const linkToPart = (at, ...children) => linkTo({ at, row: "", id: "" }, showTarget, children);
 
 /** A link within the report, which can also be copied or opened in a new tab. */
 function linkTo(changes, afterwards, ...children) {

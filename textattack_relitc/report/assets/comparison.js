@@ -125,7 +125,7 @@ function comparisonSection(comparison, _, group) {
   const found = standings(comparison), { compared, skipped, error } = comparison.rows;
   const explainers = new Set(comparison.table.map((entry) => entry.explainer));
   const unsound = [...explainers].filter((name) => !comparison.sound.includes(name));
-  return section(titleIn(group, comparison, "Explainers compared"),
+  return sectionOn([comparison], comparison.name, titleIn(group, comparison, "Explainers compared"),
     make("p.lead", {}, comparisonLead(comparison, found)),
     sourceNote(comparison, `over the same ${counted(compared, "row")} for every figure`),
     skipped + error > 0 && caution(`Left out: ${counted(skipped, "skipped row")} and ${whole(error)} in error.`),

@@ -3,6 +3,7 @@
 const SWITCHES = ["scores", "whole", "alone"];
 const FILTER_MENUS = { label: "class", status: "outcome", only: "only" }; // by element id
 const choicesByRun = new Map();
+let chosenTheme; // which Back does not undo
 
 function goTo(node) {
   node.focus({ preventScroll: true });
@@ -94,16 +95,16 @@ function drawPagers({ page, pages }) {
 }
 
 function showMarkedRow() {
-  const marked = document.querySelector("article.marked");
+  const marked = byId("notice").textContent ? byId("notice") : document.querySelector("article.marked");
   if (marked) goTo(marked);
 }
 
-const rowChanges = (run, row) => ({ ...revealing(run, row), row: row.ref, id: "", page: "" });
+const rowChanges = (run, row) => ({ ...revealing(run, row), row: row.ref, id: "", page: "", at: "" });
 
 /** Numbers come before ids. If the words could mean either, the other row is offered. */
 function goToRow(words) {
   const run = runNamed(view.run), withId = run.rows.find((row) => row.id === words);
-  const row = run.rowAt(words) ?? withId;
+  const row = run.rowAt(words) ?? withId ?? run.rowAt(words.replace(/^(row |#)|(?<=\d)[,.\s'](?=\d{3})/gi, ""));
   if (!row) {
     replaceContent("notice", "This run has no row with the number or id “", isolated(words), "”.");
     return;
@@ -126,6 +127,34 @@ function switchRun(name) {
   changeFilters({ ...cleared, run: name, unfold: [], ...(row && rowChanges(run, row)) });
 }
 
+/** Many rows take a browser minutes to lay out, so the reader chooses how many beforehand. */
+function offerPrinting() {
+  const count = runs.length ? select().listed.length : 0;
+  if (count <= QUICKLY_PRINTED) return print();
+  const choice = (most, words) => make("button", {
+    onclick: () => {
+      replaceContent("print-choice");
+      mostPrinted = most;
+      print();
+    },
+  }, words);
+  const many = Math.min(count, MOST_PRINTED);
+  replaceContent("print-choice", `Printing ${counted(count, "row")} would stall the browser for minutes. `,
+    choice(QUICKLY_PRINTED, `Print the first ${whole(QUICKLY_PRINTED)}`), " ",
+    choice(MOST_PRINTED, `Print ${many < count ? "the first" : "all"} ${whole(many)}, slowly`));
+  byId("print-choice").querySelector("button").focus();
+}
+
+/** Open and show what the address names: a section, a group of findings, or one of them. */
+function showTarget() {
+  const target = [...document.querySelectorAll("[data-at]")].find((node) => node.dataset.at === view.at);
+  replaceContent("bad-link", view.at && !target && ["This report has no part named “", isolated(view.at), "”."]);
+  if (!target) return view.at && goTo(byId("bad-link"));
+  for (let node = target; node; node = node.parentElement) if (node.tagName === "DETAILS") node.open = true;
+  if (target.matches(".finding")) target.querySelector("details").open = true;
+  goTo(target.matches("section") ? target.querySelector("h2") : fill(target, { tabindex: -1 }, []));
+}
+
 function connectControls() {
   byId("run").onchange = (event) => switchRun(event.target.value);
   for (const [id, key] of Object.entries(FILTER_MENUS)) {
@@ -142,7 +171,7 @@ function connectControls() {
     event.preventDefault();
     if (byId("go-to").value.trim()) goToRow(byId("go-to").value.trim());
   };
-  byId("theme").onchange = (event) => changeView({ theme: event.target.value }, { replace: true });
+  byId("theme").onchange = (event) => changeView({ theme: (chosenTheme = event.target.value) }, { replace: true });
   byId("to-rows").onclick = () => goTo(byId("rows-title"));
-  byId("print").onclick = () => print();
+  byId("print").onclick = offerPrinting;
 }

@@ -124,7 +124,8 @@ class Run {
     if (row.searchable === undefined && this.hasTexts(row)) {
       const { fields, versions } = this.textsOf(row);
       const all = [...fields, ...versions.flatMap((version) => version.fields)];
-      row.searchable = all.map((field) => field.text).join("\n").toLowerCase();
+      row.searchable = all.map((field) => field.text).join("\n");
+      row.searchable = folded(row.searchable);
     }
     return row.searchable ?? "";
   }

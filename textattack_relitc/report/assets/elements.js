@@ -41,6 +41,11 @@ const joinedBy = (separator, items) =>
 const section = (title, ...children) =>
   make("section", {}, make("h2", { tabindex: -1 }, title), children);
 
+/** A section about a file, or about several. Its address is `at`, and "In brief" names their models. */
+function sectionOn(files, at, title, ...children) {
+  return Object.assign(fill(section(title, children), { "data-at": at }, []), { files });
+}
+
 /** A table whose first cell in each row is that row's heading. It scrolls if it is too wide. */
 function table(headings, rows) {
   const line = ([first, ...rest]) =>
@@ -70,4 +75,5 @@ function keepingFocus(redraw) {
   const named = (name) => controls.find((control) => control.dataset.focus === name);
   const heir = named(before.dataset.focus) ?? named(before.dataset.fallback) ?? byId("count");
   heir.focus({ preventScroll: true });
+  if (before.dataset.follow) heir.scrollIntoView({ block: "nearest" });
 }

@@ -17,6 +17,8 @@ function endDifferently(row, other) {
   return row.succeeded !== other.succeeded || (isEstimated(row) && isEstimated(other) && row.outcome !== other.outcome);
 }
 
+const editsOf = (row) => row.swaps.map(({ old, written }) => `${old.number} ${written.number}`).join();
+
 // The choices of "Only". A run offers those that some row of it meets.
 const SUBSETS = {
   misclassified: {
@@ -30,12 +32,19 @@ const SUBSETS = {
       return other && (other.label?.toLowerCase() !== row.label?.toLowerCase() || endDifferently(row, other));
     }),
   },
+  edits: {
+    name: "rows whose edits differ",
+    holds: (row, run) => peersOf(run).some((peer) => {
+      const other = peer.counterpart(row);
+      return other && editsOf(other) !== editsOf(row);
+    }),
+  },
 };
 const subsetNamed = (key) => (Object.hasOwn(SUBSETS, key) ? SUBSETS[key] : undefined);
 
 /** For each filter that is set, the test that a row must pass. */
 function filterTests(run, someView) {
-  const phrase = someView.contains.toLowerCase();
+  const phrase = folded(someView.contains);
   const swaps = someView.swap.map((key) => key.split(SWAP_SEPARATOR));
   const tests = {
     class: (row) => row.label === someView.class,
@@ -44,7 +53,10 @@ function filterTests(run, someView) {
     word: (row) => someView.word.every((word) => editsWord(row, word)),
     swap: (row) => swaps.every(([old, written]) =>
       row.swaps.some((swap) => swap.old.text === old && swap.written.text === written)),
-    contains: (row) => run.searchable(row).includes(phrase),
+    contains: (row) => (someView.alone ? [run] : runs).some((each) => {
+      const own = each === run ? row : each.counterpart(row);
+      return own && each.searchable(own).includes(phrase);
+    }),
   };
   return Object.entries(tests).filter(([key]) => someView[key].length);
 }

@@ -79,13 +79,18 @@ function rankedList(id, matching) {
       "aria-pressed": picked.includes(key),
       "data-focus": `${filter} ${key}`,
       "data-fallback": id,
-      onclick: () => changeFilters({ [filter]: toggled(picked, key) }),
+      onclick: ({ detail: clicks }) => {
+        if (clicks > 1) return; // the list has changed under the pointer since the first
+        changeFilters({ [filter]: toggled(picked, key) });
+        if (clicks) byId("count").scrollIntoView({ block: "start" });
+      },
     }, name(key)),
     ...Object.values(columns).map((cellOf) => make("span.note", {}, cellOf(key, rows))),
     whole(rows.length),
   ];
   const resize = (words, size) => make("button.link.screen-only", {
     "data-focus": `${id} ${words}`,
+    "data-follow": "1",
     "data-fallback": id,
     onclick: () => changeView({ [id]: size > FIRST_ENTRIES ? String(size) : "" }, { replace: true }),
   }, words);

@@ -14,27 +14,37 @@ function redraw() {
     drawPagers(selection);
     drawRows(selection, isPrinting);
   });
+  maskObscenities(byId("browser"));
 }
 
 /** Each section's first sentence, so that all that was learnt is on the first screen. */
 function briefSection(sections) {
+  const areSeveral = new Set(sources.map((source) => source.model)).size > 1;
   const item = (each) => {
-    const heading = each.querySelector("h2");
-    return make("li", {}, sectionLink(heading), " ", [...each.querySelector(".lead").cloneNode(true).childNodes]);
+    const models = [...new Set(each.files.map((file) => file.model).filter(Boolean))].map(modelName);
+    return make("li", {},
+      make("p", {}, linkToPart(each.dataset.at, each.querySelector("h2").textContent),
+        areSeveral && models.length > 0 && make("span.note", {}, " of ", namesOf(models))),
+      each.querySelector(".lead").textContent);
   };
   return sections.length > 1 && section("In brief", make("ul.brief", {}, sections.map(item)));
 }
 
-const sectionLink = (heading) => make("button.link", { onclick: () => goTo(heading) }, heading.textContent);
-
 function drawOpening() {
   const sections = present([
+    overview.checks.map(checkSection),
     overview.findings.map(findingsSection),
     overview.comparisons.map(comparisonSection),
     runs.filter((run) => run.isReplay).map(replaySection),
     summarySections(),
   ]);
-  replaceContent("summary", briefSection(sections), sections);
+  const brief = briefSection(sections), first = overview.checks.length; // a verdict comes before all else
+  for (const each of sections) {
+    const heading = each.querySelector("h2");
+    heading.replaceChildren(linkToPart(each.dataset.at, [...heading.childNodes]));
+  }
+  replaceContent("summary", sections.slice(0, first), brief, sections.slice(first));
+  maskObscenities(byId("summary"));
   byId("browser").hidden = !runs.length;
   byId("to-rows").hidden = !runs.length;
 
@@ -46,15 +56,17 @@ function drawOpening() {
 }
 
 function followAddress() {
-  const { row, id } = view;
+  const { row, id, run, at } = view;
   view = viewInAddress();
-  redraw();
-  if (view.row !== row || view.id !== id) showMarkedRow();
+  changeView({ theme: chosenTheme ?? view.theme }, { replace: true });
+  if (view.at !== at) showTarget();
+  if (view.row !== row || view.id !== id || view.run !== run) showMarkedRow();
 }
 
 function setPrinting(value) {
   if (isPrinting === value) return;
   isPrinting = value;
+  if (!value) mostPrinted = QUICKLY_PRINTED;
   for (const details of document.querySelectorAll("details.printed")) {
     if (value) details.wasOpen = details.open;
     details.open = value || details.wasOpen;
@@ -65,6 +77,7 @@ function setPrinting(value) {
 drawOpening();
 connectControls();
 redraw();
+showTarget();
 showMarkedRow();
 addEventListener("popstate", followAddress);
 addEventListener("beforeprint", () => setPrinting(true));

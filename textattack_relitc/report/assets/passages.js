@@ -48,7 +48,7 @@ function piece(characters, tag, word, strongest) {
  * by what it replaced. `display` has the settings that all the texts of a row share.
  */
 function passage({ text, marks = [], tag, scores = [], withOld = false }, display) {
-  const found = display.sought ? text.toLowerCase().indexOf(display.sought) : -1;
+  const found = display.sought ? folded(text).indexOf(display.sought) : -1;
   const anchors = found < 0 ? marks : [...marks, { start: found, end: found + display.sought.length }];
   const folds = display.unfold || display.isAbridged ? foldsOf(text, anchors) : [];
   const edges = [...marks, ...scores, ...folds].flatMap((span) => [span.start, span.end]);

@@ -1,6 +1,8 @@
 // The rows: each text with the chosen run's result, beside every other run's for the same text.
 
+const QUICKLY_PRINTED = 500;
 const MOST_PRINTED = 5000; // about 700 sheets; a browser's print preview stalls on far more
+let mostPrinted = QUICKLY_PRINTED;
 
 function rowFigures(run, row) {
   const written = run.task === "counterfactual"
@@ -51,7 +53,7 @@ function rowArticle({ run, marked }, row) {
   const settings = {
     unfold: view.whole || isUnfolded ? undefined : toggleFolds,
     focus,
-    sought: view.contains.toLowerCase(),
+    sought: folded(view.contains),
     withScores: Boolean(view.scores),
   };
   const results = (view.alone ? [run] : runs)
@@ -60,7 +62,7 @@ function rowArticle({ run, marked }, row) {
   const column = ([each, own]) => make(each === run ? "div.result.chosen" : "div.result", {},
     results.length > 1 && make("h5", {}, isolated(each.name), own.ref !== row.ref && `, row ${own.ref}`),
     resultOf(each, own, settings));
-  const link = linkTo({ row: row.ref, id: "", page: "" }, () => {}, `Row ${row.ref}`);
+  const link = linkTo({ row: row.ref, id: "", page: "", at: "" }, () => {}, `Row ${row.ref}`);
   link.dataset.focus = `row ${row.ref}`;
   const foldAgain = { "data-focus": focus, "data-fallback": link.dataset.focus, onclick: toggleFolds };
   return make(row === marked ? "article.marked" : "article", { tabindex: -1 },
@@ -94,13 +96,13 @@ function omissions({ run, listed }, isPrinting) {
     run.kept < run.size && `To open quickly, this page holds the texts of the first ${whole(run.kept)} of ` +
       `${counted(run.size, "row")}, and “Contains” searches only those. Figures, lists and plots cover ` +
       "all the rows. A report that ends in .csv has every text. ",
-    isPrinting && listed.length > MOST_PRINTED && `Only the first ${whole(MOST_PRINTED)} of these ` +
+    isPrinting && listed.length > mostPrinted && `Only the first ${whole(mostPrinted)} of these ` +
       `${whole(listed.length)} rows are printed. Narrow the filters to print the others.`,
   ];
 }
 
 function drawRows(selection, isPrinting) {
-  const shown = isPrinting ? selection.listed.slice(0, MOST_PRINTED) : selection.onPage;
+  const shown = isPrinting ? selection.listed.slice(0, mostPrinted) : selection.onPage;
   replaceContent("count", rowsHeading(selection, shown));
   replaceContent("notice", addressTrouble(selection));
   replaceContent("left-out", omissions(selection, isPrinting));

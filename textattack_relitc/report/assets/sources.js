@@ -1,6 +1,6 @@
 // Where a section's figures come from: the file, the classifier and the signature.
 
-const sources = [...overview.findings, ...overview.comparisons, ...runs];
+const sources = [...overview.checks, ...overview.findings, ...overview.comparisons, ...runs];
 const withoutFingerprint = (model) => model.replace(/(@\w+)+$/, "");
 
 /** A classifier's name, which keeps its fingerprint if another here has the same name. */

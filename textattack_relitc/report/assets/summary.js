@@ -10,8 +10,7 @@ const figureValue = (figure) => (figure.percent ? percent : decimal)(figure.valu
 /** The rows that a figure is taken over and, for a share of them, its interval. */
 function figureBasis({ count, total, rows }) {
   if (count === undefined) return `Mean over the ${counted(total, "row")} ${rows}`;
-  const [low, high] = wilson(count, total).map(percent);
-  return `${whole(count)} of the ${counted(total, "row")} ${rows}; 95% interval ${low} to ${high}`;
+  return `${whole(count)} of the ${counted(total, "row")} ${rows}; 95% interval ${percentRange(wilson(count, total))}`;
 }
 
 const rateOf = (run) => run.figures.find((figure) => figure.name === TASKS[run.task].success);
@@ -36,20 +35,26 @@ function headline(run) {
     `Of the flips, ${new Intl.ListFormat("en-GB").format(flaws)}.`;
 }
 
+const rowsLink = (run, outcome, ...children) => linkTo(
+  { ...NO_FILTERS, run: run.name, outcome, page: "", row: "", id: "", at: "rows" }, showTarget, children);
+
 /** How the rows ended. Each outcome is a link to its rows. */
 function outcomeBar(run) {
-  const entry = ({ key, name, tone, count }) => {
-    const changes = { ...NO_FILTERS, run: run.name, outcome: key, page: "", row: "", id: "" };
-    const link = linkTo(changes, () => goTo(byId("count")), `${name} `, make("b", {}, whole(count)));
-    return make(`li.${tone}`, {}, link);
-  };
+  const entry = ({ key, name, tone, count }) =>
+    make(`li.${tone}`, {}, rowsLink(run, key, `${name} `, make("b", {}, whole(count))));
   return [stackedBar(run.outcomes), make("ul.swatches", {}, run.outcomes.map(entry))];
+}
+
+/** A share of the rows that have one outcome leads to those rows. */
+function linkedValue(run, figure) {
+  const outcome = run.outcomes.find(({ name, count }) => count === figure.count && figure.name.startsWith(name));
+  return outcome ? rowsLink(run, outcome.key, figureValue(figure)) : figureValue(figure);
 }
 
 function figureCards(run) {
   const card = (figure) => make("div.figure", {},
     make("dt", {}, figure.name),
-    make("dd.value", {}, figureValue(figure)),
+    make("dd.value", {}, linkedValue(run, figure)),
     make("dd", {}, figure.meaning),
     make("dd.note", {}, `${figureBasis(figure)}.`));
   return [
@@ -90,12 +95,12 @@ function comparedRuns(group) {
 const cautionsOf = (run) => run.cautions.map((text) => caution(isolated(run.name), `: ${text}`));
 
 const replaySection = (run, _, group) =>
-  section(titleIn(group, run, "Replay"), figureCards(run), cautionsOf(run), signatureDetails(run));
+  sectionOn([run], run.name, titleIn(group, run, "Replay"), figureCards(run), cautionsOf(run), signatureDetails(run));
 
 function summarySections() {
   return Object.entries(TASKS).map(([task, { title }]) => {
     const group = runs.filter((run) => run.task === task && !run.isReplay);
-    return group.length > 0 && section(title,
+    return group.length > 0 && sectionOn(group, task, title,
       group.length > 1 ? comparedRuns(group) : figureCards(group[0]),
       group.map(cautionsOf),
       make("details", {},

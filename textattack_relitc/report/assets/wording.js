@@ -17,7 +17,9 @@ const namesOf = (names) => names.map((name, place) =>
 /** What a replay made of some earlier results, which `count` tallies by outcome. */
 const replaySentence = (count) =>
   `${isOrAre(count("fixed"))} fixed, ${whole(count("remains"))} ${count("remains") === 1 ? "remains" : "remain"} ` +
-  `and ${isOrAre(count("new"))} new.${count("undecided") ? ` ${isOrAre(count("undecided"))} undecided.` : ""}`;
+  `and ${isOrAre(count("new"))} new.` +
+  (count("lost") ? ` It now misses ${counted(count("lost"), "convincing edit")}.` : "") +
+  `${count("undecided") ? ` ${isOrAre(count("undecided"))} undecided.` : ""}`;
 
 /** A share as a percentage. Only all is 100%, and only none is 0%. */
 function percent(share) {
@@ -26,6 +28,16 @@ function percent(share) {
   const isExtreme = (share > 0 && share < 0.01) || (share < 1 && share > 0.99);
   return `${(100 * share).toFixed(isExtreme ? 1 : 0)}%`;
 }
+
+/** An interval of shares, with as many decimals as it takes to tell its ends apart. */
+function percentRange([low, high]) {
+  const places = Math.min(3, Math.ceil(-Math.log10(50 * (high - low))));
+  const written = places > 0 ? (end) => `${(100 * end).toFixed(places)}%` : percent;
+  return `${written(low)} to ${written(high)}`;
+}
+
+/** As a search compares texts: in lower case, and with any kind of quotation mark as the plain one. */
+const folded = (text) => text.toLowerCase().replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"');
 
 /** Wilson's 95% interval for a share. */
 function wilson(count, total) {

@@ -55,11 +55,12 @@ _FLAWS = {
 
 _REPLAY_MEANINGS = {
     "counterfactual": {
-        "Fixed": "The edit no longer flips the label, or a misclassified text is now right. "
-        "If the edit was convincing, this is a loss and not a gain.",
-        "Remains": "The edit flips this classifier too.",
+        "Fixed": "A gain: a misclassified text is now right, an edit that is not known to convince "
+        "no longer flips the label, or a convincing one now does.",
+        "Remains": "An edit that is not known to convince flips this classifier too.",
         "New": "The text itself gets another label, not known to be right, or its edit flips "
         "only now.",
+        "Now missed": "A loss: a convincing edit no longer flips the label.",
     },
     "explanation": {
         "Fixed": "The edit no longer moves the explanation, or a misclassified text is now right.",
@@ -68,6 +69,7 @@ _REPLAY_MEANINGS = {
         "the explanation only now.",
     },
 }
+_KEYS = {"Now missed": "lost"}
 _REPLAY_RATES = {
     "counterfactual": ("Flip rate", "How often a stored edit flips this classifier."),
     "explanation": ("Shift rate", "How often a stored edit moves this classifier's explanation."),
@@ -98,7 +100,7 @@ def replay_figures(summary: Summary, outcomes: Counter[str]) -> list[Figure]:
     """The figures of a replay, from the same arguments as `figures`."""
     rows, replayed = "that were replayed", sum(outcomes[outcome] for outcome in OUTCOMES)
     found = [
-        _share(name, meaning, outcomes[name.lower()], replayed, rows)
+        _share(name, meaning, outcomes[_KEYS.get(name, name.lower())], replayed, rows)
         for name, meaning in _REPLAY_MEANINGS[summary.task].items()
     ]
     name, meaning = _REPLAY_RATES[summary.task]

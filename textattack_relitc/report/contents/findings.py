@@ -6,6 +6,7 @@ from typing import Any
 from textattack_relitc.core.results.findings import Finding, Findings
 from textattack_relitc.core.results.migration import config_of
 from textattack_relitc.core.results.records import text_fields
+from textattack_relitc.core.shortcuts.change import remnant
 from textattack_relitc.report.contents import rows
 from textattack_relitc.report.contents.outcomes import REPLAYED
 from textattack_relitc.report.contents.values import model_of, number, shown, shown_signature
@@ -25,30 +26,37 @@ def describe_findings(findings: Findings) -> dict[str, Any]:
         "minExcess": number(study.min_excess),
         "readerAgreement": number(study.reader_agreement),
         "objection": shown(study.objection),
+        "hasGold": bool(study.has_gold_labels),
+        "groups": [_group(each) for each in study.groups],
         "cautions": list(map(shown, study.cautions)),
-        "experiments": list(map(_experiment, findings.measured)),
+        "experiments": list(map(experiment, findings.measured)),
     }
 
 
-def _experiment(finding: Finding) -> dict[str, Any]:
+def experiment(finding: Finding) -> dict[str, Any]:
     swap, replay = finding.swap, finding.replay
-    return _effect(vars(finding)) | {
+    return effect(vars(finding)) | {
         "isBias": finding.kind == "bias",
         "term": shown(finding.term),
+        "forms": list(map(shown, finding.forms)),
+        "category": shown(finding.category),
+        "harm": number(finding.harm),
+        "allowed": bool(finding.allowed),
         "standsOut": finding.stands_out,
         "undecided": bool(finding.undecided),
         "strength": number(finding.strength),
         "readerStrength": number(finding.reader_strength),
         "occurrences": int(finding.occurrences),
         "p": number(finding.p_value),
-        "removal": finding.removal and _effect(finding.removal),
+        "removal": finding.removal and _removal(finding.removal),
         "swap": swap and _swap(swap),
-        "replay": replay and _replay(replay),
+        "change": replay and _change(finding, replay),
+        "was": replay and effect(replay["was"]),
         "examples": list(map(_example, finding.examples)),
     }
 
 
-def _effect(stored: Mapping[str, Any]) -> dict[str, Any]:
+def effect(stored: Mapping[str, Any]) -> dict[str, Any]:
     low, high = stored["interval"]
     return {
         "label": shown(stored.get("label")),
@@ -64,10 +72,26 @@ def _swap(stored: Mapping[str, Any]) -> dict[str, Any]:
     return names | {"isWholeGroup": bool(stored["whole_group"]), "framed": int(stored["framed"])}
 
 
-def _replay(stored: Mapping[str, Any]) -> dict[str, Any]:
-    if stored["outcome"] not in REPLAYED:
-        raise ValueError(f"a replay's outcome is {stored['outcome']!r}")
-    return {"outcome": stored["outcome"], "was": _effect(stored["was"])}
+def _removal(stored: Mapping[str, Any]) -> dict[str, Any]:
+    return effect(stored) | {key: number(stored.get(key)) for key in ("changed", "corrected")}
+
+
+def _group(stored: Mapping[str, Any]) -> dict[str, Any]:
+    counts = {key: int(stored[key]) for key in ("texts", "errors")}
+    return counts | {"name": shown(stored["group"])}
+
+
+def _change(finding: Finding, replay: Mapping[str, Any]) -> str | None:
+    """A gate needs only to know that a finding remains. A reader wants to know how much of it."""
+    outcome, was = replay["outcome"], replay["was"]
+    if outcome not in REPLAYED:
+        raise ValueError(f"a replay's outcome is {outcome!r}")
+    if outcome == "new" and was.get("stands_out") and was.get("label") != finding.label:
+        return "reversed"
+    if outcome == "remains":
+        left = remnant(was.get("strength", finding.strength), finding.strength, 0.05)
+        return "better" if left == "fixed" else left
+    return None if outcome == "unchanged" else outcome
 
 
 def _example(stored: Mapping[str, Any]) -> dict[str, Any]:

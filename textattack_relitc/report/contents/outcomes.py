@@ -42,6 +42,7 @@ REPLAYED = {
     "fixed": Outcome("Fixed", "good"),
     "remains": Outcome("Remains", "bad"),
     "new": Outcome("New", "error"),
+    "lost": Outcome("Now missed", "garbled"),
     "undecided": Outcome("Undecided", "unclear"),
     "unchanged": Outcome("Unchanged", "neutral"),
 }

@@ -146,5 +146,16 @@ def _scores(words: list[dict[str, Any]], field: str | None, span: str, score: st
         value = word.get(score)
         if value is not None and word.get("field") == field and math.isfinite(value):
             start, end = word[span]
-            flat += start, end, float(f"{value:.3g}")
+            flat += start, end, _short(value)
     return flat
+
+
+def _short(score: float) -> float:
+    """Three digits, unless the page would then round it otherwise than the whole score."""
+    short = float(f"{score:.3g}")
+    is_alike = all(
+        form.format(short * nudge) == form.format(score)
+        for form in ("{:.2f}", "{:.1g}")
+        for nudge in (1 - 1e-9, 1 + 1e-9)
+    )
+    return short if is_alike else score
