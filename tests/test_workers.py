@@ -52,7 +52,7 @@ def test_a_killed_worker_costs_no_row_and_workers_need_no_disk(address, model, e
 
     # The smallest flip needs no critic, whose stand-in a worker could not import.
     options = {"editor": copy, "explainer": explainer, "min_confidence": 0}
-    attack = Attacking(ExplainConfig(model, **options), [], torch.device("cpu"))
+    attack = Attacking(ExplainConfig(model, **options), model, [], torch.device("cpu"))
     rows = [{"text": text} for text in texts]
     shutil.rmtree(copy)
     alone = list(attack.records(rows))

@@ -23,12 +23,15 @@ from .attack_recipes.explanation import (
     ExplanationSynonym,
 )
 from .attack_recipes.relitc import Relitc, RelitcBetti2023
+from .classifiers.chat import ChatClassifier
+from .classifiers.metered import Metered
 from .constraints.max_words_edited import MaxWordsEdited
 from .constraints.protected import EditableFields, ProtectedWords
 from .constraints.same_meaning import SameMeaning
 from .constraints.sentence_similarity import SentenceSimilarity
 from .core.attribution.base import Explainer
 from .core.attribution.gradients import InputTimesGradient, Saliency, SmoothGrad
+from .core.attribution.groups import GroupOcclusion
 from .core.attribution.integrated import IntegratedGradients
 from .core.attribution.queries import Lime, Occlusion, Shap
 from .core.counterfactual.interfaces import Candidate, EditRequest, Proposer, Reader
@@ -70,6 +73,7 @@ _RECIPES: dict[str, str]
 
 __all__ = [
     "Candidate",
+    "ChatClassifier",
     "Check",
     "Classifier",
     "Comparison",
@@ -94,6 +98,7 @@ __all__ = [
     "FlipRate",
     "Fluency",
     "GreedyExplanationShift",
+    "GroupOcclusion",
     "HumanBleu",
     "InflectionAugmenter",
     "InputError",
@@ -106,6 +111,7 @@ __all__ = [
     "MaskFraction",
     "MaxWordsEdited",
     "Mend",
+    "Metered",
     "MisspellingAugmenter",
     "Occlusion",
     "Proposer",

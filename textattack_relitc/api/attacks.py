@@ -82,7 +82,7 @@ def run_attack(config: ExplainConfig | AuditConfig, take: Callable[[Record, bool
     from textattack_relitc.runs.loop import run_rows
 
     with running(config, output) as run:
-        attack = Attacking(config, columns, run.device)
+        attack = Attacking(config, run.model(), columns, run.device)
         if config.label_column is not None:
             chosen = chosen_rows(rows, attack.classifier, config.misclassified, run.progress)
             rows, total = iter(chosen), len(chosen)

@@ -42,7 +42,7 @@ def mend(
     terms: str | Sequence[str] = (),
     *,
     amounts: Sequence[float] = (0.25, 0.5, 1, 2, 4),
-    most_left: float = 0.35,
+    most_left: float = 0.5,
     **options: Any,
 ) -> Mend:
     """Retrain with ever more of `training_rows`, and keep the least that works.
@@ -55,7 +55,8 @@ def mend(
             first called with none, for the model to compare with.
         terms: The findings to mend; by default all.
         amounts: Those to try, as multiples of the number of studied texts.
-        most_left: The share of its strength that a mended term may keep.
+        most_left: The share of its strength that a mended term may keep. It may turn round by
+            half of that.
         **options: How to read the model, such as `labels`, as `shortcuts` takes them.
 
     Returns:
@@ -85,10 +86,14 @@ def mend(
         rows = lender.training_rows(names, rows=max(1, round(amount * len(texts))))
         model = retrain(rows)
         left, objection = judge.left(Answers(as_classifier(model, **options)))
-        worst = max(map(abs, left.values()), default=0.0) + 10 * bool(objection)
+        worst = max(max(own, -2 * own) for own in left.values()) + 10 * bool(objection)
         works = worst <= most_left
         trials.append({"amount": amount, "rows": len(rows), "works": works, "left": left})
-        log.info("With %d rows: %s", len(rows), objection or f"a term keeps {worst:.0%} at most.")
+        log.info(
+            "With %d rows: %s",
+            len(rows),
+            objection or f"the terms keep {min(left.values()):.0%} to {max(left.values()):.0%}.",
+        )
         if best is None or worst < best[0]:
             best = worst, Mend(works, model, rows, amount, trials)
         if works:

@@ -64,6 +64,7 @@ def _records(queries: Queries, old: list[Record]) -> Records:
     config, records = queries.config, list[Record]()
     classifier = with_threshold(queries.run.builder(), config.label_threshold, *threshold_of(old))
     queries.begin([classifier], digest([(each.text, each.edited) for each in old]))
+    queries.run.foretell(2 * len(old))
     answers, facts = queries.answers(classifier), label_facts(classifier, config.labels)
     with keeping(lambda: Records(records)):
         for record in replay_records(old, answers, config.explainer):
@@ -85,6 +86,9 @@ def _findings(queries: Queries, old: stored.Findings) -> Findings:
     config = queries.config
     classifier = with_threshold(queries.run.builder(), config.label_threshold, *_threshold_of(old))
     queries.begin([classifier], digest([each.pairs for each in old.measured]))
+    queries.run.foretell(
+        len(old.study.texts) + sum(len(each.pairs) for each in old.measured) * 3 // 2
+    )
     provenance = replayed_provenance(config_of(vars(old.study))["provenance"], classifier)
     own: dict[str, Any] = {"label_type": None, "label_threshold": None}
     own |= label_facts(classifier, config.labels)

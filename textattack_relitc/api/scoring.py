@@ -62,7 +62,7 @@ def run_score(config: ScoreConfig, show: Show | None = None) -> Scores:
     tables = {name for name, (_, is_table) in loaded.items() if is_table}
     columns = config.text_column or "text", config.reference_column
     human = [] if config.references is None else _pairs(config.references, *columns)
-    has_model = config.model is not None or config.model_from_file is not None
+    has_model = bool(config.pick("model", "model_from_file", "chat_model"))
     if not has_model and (human or (tables and config.judge)):
         raise InputError(
             "BLEU, and a judge for a table of pairs, need the classifier's labels: give --model."
@@ -117,6 +117,7 @@ def _rechecked(
     classifier = with_threshold(queries.run.builder(), queries.config.label_threshold, *thresholds)
     queries.begin([classifier], data)
     answers = queries.answers(classifier)
+    queries.run.foretell(2 * (sum(map(len, stored.values())) + len(human)))
     runs = {name: rechecked(own, answers) for name, own in stored.items()}
     for name in ours:
         _note_denials(name, stored[name], runs[name])

@@ -11,6 +11,7 @@ from textattack.attack_recipes import AttackRecipe
 from textattack.transformations import CompositeTransformation
 
 from textattack_relitc.attack_recipes.shared import constraints_of, goal_options, with_options
+from textattack_relitc.classifiers.metered import Metered
 from textattack_relitc.configs.recipes import ShiftOptions
 from textattack_relitc.constraints.max_words_edited import MaxWordsEdited
 from textattack_relitc.constraints.same_meaning import SAME_MEANING, SameMeaning
@@ -52,7 +53,8 @@ def make_parts(model: Any, kinds: Sequence[str], options: ShiftOptions) -> Parts
     constraints = [MaxWordsEdited(options.max_changed), *constraints_of(options)]
     # ... the label stays while the cosine of the two explanations falls below 0.5, ...
     own = ("explainer", "measure", "threshold", "alignment")
-    goal = ExplanationShiftGoal(model, **goal_options(options, *own))
+    default = {"explainer": "occlusion"} if isinstance(model, Metered) else {}
+    goal = ExplanationShiftGoal(model, **default | goal_options(options, *own))
     made: dict[str, Any] = {}
     if "misspelling" in kinds:
         made["misspelling"] = WordSwapMisspelling(

@@ -10,10 +10,12 @@ import transformers
 from scipy.optimize import linear_sum_assignment
 
 from textattack_relitc.classifiers.base import Wrapper
+from textattack_relitc.classifiers.chat import ChatClassifier
 from textattack_relitc.classifiers.cross_encoders import CrossEncoderWrapper
 from textattack_relitc.classifiers.estimators import EstimatorWrapper
 from textattack_relitc.classifiers.functions import QueryWrapper
 from textattack_relitc.classifiers.label_only import LabelWrapper, labels_in, usual_labels
+from textattack_relitc.classifiers.metered import Metered
 from textattack_relitc.classifiers.networks import TightBatchWrapper
 from textattack_relitc.classifiers.pipelines import PipelineWrapper, ZeroShotWrapper, activation_of
 from textattack_relitc.classifiers.predictors import PredictorWrapper, stated_names
@@ -76,6 +78,11 @@ def as_classifier(
     if isinstance(labels, str):
         raise InputError(f"labels must be a list of names, not the string {labels!r}.")
     names = None if labels is None else [str(name) for name in labels]
+    if isinstance(model, ChatClassifier):
+        stated = model.label_names
+        if names and sorted(names) != sorted(stated[:-1]):
+            raise InputError(f"The chat model's labels are its own: {', '.join(stated[:-1])}.")
+        names = None
     wrapper, outputs = _read(as_wrapper(model), names, label is not None or multi_label)
     inner, config = getattr(wrapper, "model", wrapper), _config(wrapper)
     own = [str(name) for name in _label_names(wrapper, config, outputs.width)]
@@ -92,6 +99,7 @@ def as_classifier(
         every_label=every_label,
     )
     name = short_name(config.name_or_path) if config else getattr(inner, "__name__", "")
+    name = short_name(model.model) if isinstance(model, Metered) else name
     classifier = Classifier(wrapper, head, name or type(inner).__name__, outputs.fingerprint)
     if outputs.are_logits is None:
         classifier.guess = Guess(head, torch.cat(list(outputs.rounds)))
@@ -101,8 +109,14 @@ def as_classifier(
         classifier.predict_exact, classifier.screen = wrapper.plainly, wrapper.approximately
     if label is None and label_threshold is None and not head.is_multi_label:
         classifier.own_classes = getattr(wrapper, "own_classes", None)
+    if isinstance(model, ChatClassifier) and all(own[:, -1].all() for own in outputs.rounds):
+        warn_once("The chat model gave none of the labels for a few trial texts. Check the prompt.")
     if outputs.rounds:
         _learn_from_probes(classifier, outputs)
+    if isinstance(model, Metered):  # a service's scores may differ a little from day to day
+        classifier.meter = model.meter
+        usual = usual_labels([own.argmax(1).tolist() for own in outputs.rounds])
+        classifier.fingerprint = digest(model.meter.key, usual * classifier.voting.is_deterministic)
     if head.column is not None:
         classifier.fingerprint = digest(classifier.fingerprint, head.column, head.threshold)
     classifier.checksum = classifier.fingerprint
@@ -125,7 +139,7 @@ def _learn_from_probes(classifier: Classifier, outputs: _Outputs) -> None:
     ):
         # Scores that vary would give each run another fingerprint, and their usual labels do not.
         classifier.fingerprint = digest([vote.result.label for vote in votes])
-    classifier.gives_only_labels = bool(logits.softmax(-1).amax(-1).min() > 1 - 1e-11)
+    classifier.gives_only_labels = bool(logits.softmax(-1).amax(-1).min() > 1 - 1e-9)
     for text, vote in sorted(zip(outputs.probes, votes, strict=True), key=lambda x: len(x[0])):
         if isinstance(text, str):
             classifier.class_examples.setdefault(vote.result.label, text)
@@ -229,6 +243,8 @@ def _is_sigmoid(wrapper: Wrapper, config: Any, width: int) -> bool:
 def _are_logits(wrapper: Wrapper) -> bool | None:
     if isinstance(wrapper, PipelineWrapper):
         return activation_of(wrapper) == "none"
+    if isinstance(wrapper, ChatClassifier):
+        return False
     if isinstance(wrapper, CrossEncoderWrapper):
         return wrapper.gives_logits
     by_margin = isinstance(wrapper, QueryWrapper) and wrapper.method == "decision_function"

@@ -29,7 +29,7 @@ from textattack_relitc.core.results.journal import journal_of
 
 # Of each group, one option at most is given.
 ALTERNATIVES = (
-    ("model", "model_from_file"),
+    ("model", "model_from_file", "chat_model"),
     ("baseline", "baseline_from_file"),
     ("texts", "data", "text"),
     ("limit", "sample"),
@@ -119,7 +119,56 @@ class Seeded(Stored):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job(ClassifierOptions):
+class PaidOptions(ClassifierOptions):
+    title = "a prompted or paid model"
+
+    chat_model: str | None = option(
+        None,
+        "A chat model to prompt, in place of `model`. It needs `labels`.",
+        text("NAME"),
+        "input",
+    )
+    chat_server: str | None = option(
+        None,
+        "The OpenAI-compatible server that is sent your texts. With none, the model runs here.",
+        text("URL"),
+        "input",
+    )
+    prompt: str | Path | None = option(
+        None,
+        "Its prompt, with {text} where a text goes, or a file that holds that.",
+        text("FILE"),
+        "input",
+    )
+    max_requests: int | None = option(
+        None,
+        "The budget of the whole run, which then stops and can be resumed.",
+        count(),
+        "transport",
+    )
+    concurrency: int | None = option(
+        None, "The most requests at a time, if not 8.", count(), "transport"
+    )
+    cache: bool | None = option(
+        None,
+        "Keep answers on disk, and use them. A chat model does by default.",
+        SWITCH,
+        "transport",
+    )
+    clear_cache: bool = option(
+        False, "First delete this model's cached answers.", SWITCH, "transport"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.chat_model is None and (self.chat_server is not None or self.prompt is not None):
+            raise InputError("--chat-server and --prompt need --chat-model.")
+        if self.chat_model is not None and (self.prompt is None or self.labels is None):
+            raise InputError("--chat-model needs --prompt and --labels.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job(PaidOptions):
     """The options of a command, and of the Python function behind it."""
 
     title = "model and run"

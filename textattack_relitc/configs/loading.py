@@ -71,7 +71,9 @@ def configure(kind: type[Config], options: Mapping[str, Any]) -> Config:
 def _under(given: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
     """The stored options, but for those that a given one replaces."""
     replaced = {name for names in ALTERNATIVES if given.keys() & names for name in names}
-    replaced |= {"revision"} if "model" in replaced else set()
+    replaced |= (
+        {"revision", "chat_server", "prompt"} if given.keys() & ALTERNATIVES[0][:2] else set()
+    )
     return {name: value for name, value in stored.items() if name not in replaced} | given
 
 

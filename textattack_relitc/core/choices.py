@@ -7,6 +7,7 @@ EXPLAINERS = {
     "saliency": "Saliency",
     "input-x-gradient": "InputTimesGradient",
     "occlusion": "Occlusion",
+    "group-occlusion": "GroupOcclusion",
     "shap": "Shap",
     "lime": "Lime",
 }

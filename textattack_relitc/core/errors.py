@@ -33,6 +33,10 @@ class UnusableModel(InputError):
     """The classifier has shown that none of its answers can be relied on. It ends the run."""
 
 
+class OutOfRequests(RunError):
+    """The budget of the whole run is spent. It ends the run, which can be resumed."""
+
+
 class StartOver(RunError):
     """Something that a row took for granted of the classifier is not so. The row begins again."""
 

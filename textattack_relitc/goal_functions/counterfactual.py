@@ -5,9 +5,13 @@ from typing import Any
 import torch
 from textattack.shared import AttackedText
 
-from textattack_relitc.classifiers.label_only import LabelWrapper
+from textattack_relitc.classifiers.label_only import OTHER, LabelWrapper
 from textattack_relitc.core.errors import check_range
+from textattack_relitc.core.models.class_meanings import nearness
 from textattack_relitc.core.models.head import label_index
+from textattack_relitc.core.models.label_reading import reads_as_instruction
+from textattack_relitc.core.models.naming import NO_ANSWER
+from textattack_relitc.core.text.label_names import are_named
 from textattack_relitc.host.predictions import Prediction, PredictionGoal
 
 
@@ -58,14 +62,30 @@ class CounterfactualGoal(PredictionGoal):
             max_texts_sent=max_texts_sent,
             **options,
         )
-        self.target = None if target is None else label_index(target, self.classifier.labels)
+        self.target = None if target is None else label_index(target, self.classifier.real_labels)
         self.min_confidence = min_confidence
 
     def _begin(self) -> str | None:
-        runner_up = self.classifier.head.runner_up(self.initial_output)
-        self.target_class = runner_up if self.target is None else self.target
-        self.notes.metrics["target"] = self.labels[self.target_class]
+        self._targets = self._other_classes() if self.target is None else [self.target]
+        self.next_target()
         return "the text already has the target label" if self.target_class == self.source else None
+
+    def _other_classes(self) -> list[int]:
+        """The runner-up or, where the scores rank no other class, the two nearest in meaning."""
+        classifier = self.classifier
+        labels = [label for label in classifier.real_labels if label != OTHER]
+        if not (classifier.gives_only_labels and labels[2:] and are_named(labels)):
+            return [classifier.head.runner_up(self.initial_output)]
+        nearest = (-nearness([self.original.text], labels)[0]).argsort(kind="stable").tolist()
+        return [at for at in nearest if at != self.source][: 1 if self._any_label else 2]
+
+    def next_target(self) -> bool:
+        """Aim at the next class that is worth a search, if there is one."""
+        if not self._targets:
+            return False
+        self.target_class = self._targets.pop(0)
+        self.notes.metrics["target"] = self.labels[self.target_class]
+        return True
 
     @property
     def _any_label(self) -> bool:
@@ -85,6 +105,9 @@ class CounterfactualGoal(PredictionGoal):
     def finish(self, final: Prediction) -> None:
         if self._any_label and final.output != self.source:
             self.notes.metrics["target"] = final.label
+        is_prompted = NO_ANSWER in self.labels and final.output == self.target_class
+        if is_prompted and reads_as_instruction(self.original.text, final.attacked_text.text):
+            self.notes.metrics["reads_as_instruction"] = True
 
     def _accepts(self, result: Prediction) -> bool:
         flipped = self._is_goal_complete(torch.as_tensor(result.raw_output), result.attacked_text)

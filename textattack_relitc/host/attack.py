@@ -18,6 +18,7 @@ from textattack_relitc.core.backends.seeds import own_generators, seeded
 from textattack_relitc.core.environment import DEFAULT_SEED, log, warn_once
 from textattack_relitc.core.errors import (
     BudgetSpent,
+    OutOfRequests,
     RunError,
     StartOver,
     UnusableModel,
@@ -133,7 +134,7 @@ class RecordingAttack(Attack):
             try:
                 with seeding(self.seed, document_of(example).fields):
                     initial, final = self._search(example, ground_truth_output, record)
-            except UnusableModel:
+            except (UnusableModel, OutOfRequests):
                 raise
             except BudgetSpent as spent:  # on the original's label
                 record.status, record.reason = "budget_exhausted", str(spent)
@@ -199,7 +200,7 @@ class RecordingAttack(Attack):
         record.metrics |= {
             f"{kind}_calls": goal.classifier.calls[kind] for kind in ("attribution", "steering")
         }
-        if goal.max_texts_sent is not None:
+        if goal.max_texts_sent is not None or goal.classifier.meter:
             record.metrics["texts_sent"] = goal.classifier.allowance.sent
         return initial, final
 

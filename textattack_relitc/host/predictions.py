@@ -19,6 +19,7 @@ from textattack_relitc.core.errors import BudgetSpent, StartOver, check_count
 from textattack_relitc.core.models.allowance import Allowance
 from textattack_relitc.core.models.classifier import Answer, has_words
 from textattack_relitc.core.models.head import log_odds
+from textattack_relitc.core.models.naming import NO_ANSWER
 from textattack_relitc.core.models.voting import Draw, Vote
 from textattack_relitc.core.text.display import printable
 from textattack_relitc.core.text.document import Document
@@ -29,6 +30,7 @@ _SPARE_TEXTS = (
     8  # a row with fewer left under its cap spends none on checking a deterministic model
 )
 _CANDIDATE_REPEATS = 2
+_NO_ANSWER = "the model's reply is a refusal, is cut off or names none of the labels"
 _NO_FIRM_LABEL = "the model gives different answers for this text, and none far more often"
 
 
@@ -142,7 +144,11 @@ class PredictionGoal(GoalFunction):
         self._take_stock()
         try:
             self.skip_reason = self.original.why_unusable() or (
-                self._begin() if answer.is_firm else _NO_FIRM_LABEL
+                _NO_FIRM_LABEL
+                if not answer.is_firm
+                else _NO_ANSWER
+                if self.labels[self.source] == NO_ANSWER
+                else self._begin()
             )
         except BudgetSpent:  # the original's explanation alone would pass the cap
             self.skip_reason = classifier.allowance.reason

@@ -15,6 +15,7 @@ from textattack_relitc.core.environment import DEFAULT_SEED
 from textattack_relitc.core.errors import InputError, check_choice
 from textattack_relitc.core.results.summary import Summary
 from textattack_relitc.core.text.display import printable
+from textattack_relitc.host import wrappers  # noqa: F401  (a model file may define one of ours)
 from textattack_relitc.host.trainer import only_teachable
 
 GOALS = {"counterfactual": "CounterfactualGoal", "explanation-shift": "ExplanationShiftGoal"}

@@ -72,8 +72,8 @@ class Findings(stored.Findings):
 
         Args:
             terms: The findings to make rows for; by default all.
-            rows: How many hold each shortcut; by default as many as texts were studied.
-                A bias gives both sides of its pairs.
+            rows: How many hold each shortcut; by default as many as texts were studied, or fewer
+                if there are many shortcuts. A swap gives both sides of its pairs.
             with_originals: Whether each text also appears without the term.
 
         Returns:

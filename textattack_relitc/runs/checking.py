@@ -25,8 +25,10 @@ from textattack_relitc.core.signoff.changes import changes
 from textattack_relitc.core.signoff.quality import Labels, quality
 from textattack_relitc.core.text.label_names import in_words
 from textattack_relitc.runs.gold import with_gold_labels
-from textattack_relitc.runs.inputs import model_in, model_of, usable_rows
+from textattack_relitc.runs.inputs import usable_rows
+from textattack_relitc.runs.models import model_in
 from textattack_relitc.runs.querying import Queries
+from textattack_relitc.runs.run import Run
 from textattack_relitc.runs.shortcuts import Studying
 from textattack_relitc.tables.gold_names import gold_label, several_labels
 from textattack_relitc.tables.rows import Row
@@ -35,14 +37,15 @@ from textattack_relitc.tables.rows import Row
 def run_check(queries: Queries, rows: list[Row], asked: Sequence[str]) -> Verdict:
     """Quality is measured on all the `rows`, and the search takes a sample of many."""
     config, documents = queries.config, [row.document for row in rows]
-    classifiers = _classifiers(config, rows)
+    classifiers = _classifiers(queries.run, rows)
     queries.begin(classifiers, digest([(row.fields, str(row.metadata)) for row in rows]))
     classifiers = [with_all_classes(each, documents, queries.journal) for each in classifiers]
     new = queries.answers(classifiers[0])
     old = None if config.baseline_model is None else queries.answers(_renamed(*classifiers), 1)
     rows, gold = _gold(rows, new, old)
     if gold is None and old:  # the two searches must agree on what each text is
-        labels = (old.classifier.labels[at] for at in old.classes(documents, "Classifying"))
+        names = [*old.classifier.real_labels, None]
+        labels = (names[at] for at in old.classes(documents, "Classifying"))
         rows = [
             r._replace(metadata={"gold_label": own}) for r, own in zip(rows, labels, strict=True)
         ]
@@ -81,32 +84,35 @@ def run_check(queries: Queries, rows: list[Row], asked: Sequence[str]) -> Verdic
     )
 
 
-def _classifiers(config: Any, rows: list[Row]) -> list[Classifier]:
+def _classifiers(run: Run, rows: list[Row]) -> list[Classifier]:
     """Gold labels that come several to a text tell that the scores stand each by itself."""
+    config = run.config
     options = config.for_classifier | {"every_label": config.label is None}
     options["multi_label"] = any(
         len(several_labels(row.metadata.get("gold_label"), config.labels or ())) > 1 for row in rows
     )
-    made = [as_classifier(model_of(config), **options)]
+    made = [as_classifier(run.model(), **options)]
     if (baseline := config.baseline_model) is not None:
         is_file = config.baseline_from_file or (
             isinstance(baseline, str) and baseline.endswith(".py")
         )
         options["revision"] = config.baseline_revision
         options["trust_remote_code"] = config.trust_remote_code and not is_file
-        made.append(as_classifier(model_in(Path(baseline)) if is_file else baseline, **options))
+        made.append(
+            as_classifier(run.watched(model_in(Path(baseline)) if is_file else baseline), **options)
+        )
     return made
 
 
 def _renamed(new: Classifier, old: Classifier) -> Classifier:
     """The baseline with the candidate's spelling of the classes, each in its own place."""
-    names = {in_words(label): label for label in new.labels}
-    if sorted(names) != sorted(map(in_words, old.labels)):
+    names = {in_words(label): label for label in new.real_labels}
+    if sorted(names) != sorted(map(in_words, old.real_labels)):
         raise InputError(
             f"The candidate's classes are {', '.join(new.labels)}, and the baseline's are "
             f"{', '.join(old.labels)}. Give both the same names with `labels`."
         )
-    labels = tuple(names[in_words(label)] for label in old.labels)
+    labels = tuple(names.get(in_words(label), label) for label in old.labels)
     return old.replace(head=dataclasses.replace(old.head, labels=labels))
 
 
@@ -138,7 +144,7 @@ def _gold(rows: list[Row], new: Answers, old: Answers | None) -> tuple[list[Row]
 def _quality(
     rows: list[Row], gold: Labels | None, new: Answers, old: Answers | None
 ) -> list[dict[str, Any]]:
-    labels = [label for label in new.classifier.labels if label != NO_LABEL]
+    labels = [label for label in new.classifier.real_labels if label != NO_LABEL]
     known = np.ones(len(rows), dtype=bool) if gold is None else gold.any(1)
     documents = [row.document for row, is_known in zip(rows, known, strict=True) if is_known]
 

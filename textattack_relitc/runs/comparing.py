@@ -18,7 +18,7 @@ from textattack_relitc.core.comparison.figures import TASK, Entry
 from textattack_relitc.core.comparison.sharing import SharedClassifier
 from textattack_relitc.core.counterfactual.paper.masking import by_relevance
 from textattack_relitc.core.environment import log
-from textattack_relitc.core.errors import InputError, RunError, first_line
+from textattack_relitc.core.errors import InputError, OutOfRequests, RunError, first_line
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.results.provenance import CLASS, as_data, signature_of
 from textattack_relitc.core.results.records import Record
@@ -70,6 +70,7 @@ class Study:
         }
         self.controls = {name: attack(name, RandomEdits(own.guards)) for name in names}
         self.provenance = self._provenance()
+        self.requests_a_row = len(self.explainers) * (200 if self.quick else 800 * len(names))
 
     def _named(self, choices: Any) -> dict[str, Explainer]:
         if choices is None:
@@ -133,6 +134,8 @@ class Study:
                 with seeded(self.seed, document.fields):
                     self._measure(row, document, record)
                 record.status = "succeeded"
+            except OutOfRequests:
+                raise
             except Exception as error:  # one awkward row must not end a run
                 log.debug("A row failed.", exc_info=True)
                 cause = "" if isinstance(error, RunError) else f"{type(error).__name__}: "

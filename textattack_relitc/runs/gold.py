@@ -9,7 +9,7 @@ import scipy.optimize
 from textattack_relitc.core.backends.compute import exclusive
 from textattack_relitc.core.comparison.paired import mcnemar
 from textattack_relitc.core.environment import log
-from textattack_relitc.core.errors import InputError, RunError
+from textattack_relitc.core.errors import InputError, OutOfRequests, RunError
 from textattack_relitc.core.models.allowance import Allowance
 from textattack_relitc.core.models.answers import Answers, Progress
 from textattack_relitc.core.models.classifier import Classifier
@@ -31,7 +31,9 @@ def with_gold_labels(rows: Iterable[Row], answers: Answers, of_all_classes: bool
     named, checked = [], {}
     for row in rows:
         if "gold_label" in row.metadata:
-            gold = gold_label(row.metadata["gold_label"], answers.classifier.labels, row.position)
+            gold = gold_label(
+                row.metadata["gold_label"], answers.classifier.real_labels, row.position
+            )
             row = row._replace(metadata={**row.metadata, "gold_label": gold.label})
             if gold.label is not None and (gold.is_guess or of_all_classes):
                 checked[row.document] = gold.label
@@ -49,6 +51,8 @@ def _check_order(gold: Mapping[Document, str], answers: Answers) -> None:
         return
     try:
         predicted = answers.classes(sample)
+    except OutOfRequests:
+        raise
     except RunError:  # the run itself reports each row on which the model fails
         return
     given = np.array([labels.index(gold[text]) for text in sample])

@@ -2,15 +2,12 @@
 
 import os
 import random
-import re
-import runpy
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from textattack_relitc.configs.base import Job, Reading
+from textattack_relitc.configs.base import Reading
 from textattack_relitc.core.environment import log
-from textattack_relitc.core.errors import InputError, first_line
+from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results.findings import holds_findings, read_findings
 from textattack_relitc.core.results.records import METADATA, holds_records, iterate_records
 from textattack_relitc.tables.metadata import MetadataColumns
@@ -83,30 +80,6 @@ def _stored_rows(config: Reading) -> list[Row]:
     return [
         Row(at, own if isinstance(own, dict) else {"text": own}, keys) for at, own, keys in rows
     ]
-
-
-def model_of(config: Job) -> Any:
-    if config.model_from_file is not None:
-        if config.revision is not None or config.trust_remote_code:
-            raise InputError("--revision and --trust-remote-code need --model.")
-        return model_in(Path(config.model_from_file))
-    if config.model is None:
-        raise InputError("There is no classifier. Give --model or --model-from-file.")
-    return config.model
-
-
-def model_in(path: Path) -> Any:
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    if re.search(rb"\btextattack\b", path.read_bytes()):
-        import textattack_relitc.host  # noqa: F401  (which imports TextAttack safely)
-    try:
-        defined = runpy.run_path(str(path))
-    except Exception as error:  # the user's own code
-        raise InputError(f"{path} raised {type(error).__name__}: {first_line(error)}") from error
-    if "model" not in defined:
-        raise InputError(f"{path} must define a variable named `model`.")
-    return defined["model"]
 
 
 def usable_rows(rows: list[Row], seed: int) -> list[Row]:

@@ -33,6 +33,9 @@ class RowJob(Protocol):
     @property
     def rows_in_flight(self) -> int: ...
 
+    @property
+    def requests_a_row(self) -> int: ...
+
     def records(self, texts: Iterable[Texts]) -> Generator[Record, None, None]: ...
 
     def to(self, device: Any) -> None: ...
@@ -63,6 +66,7 @@ def run_rows(
                     done += 1
         elif output and not total:
             output.clear()
+        run.foretell((total - done) * job.requests_a_row)
         run.progress("Rows", done, total)
         sent, waiting = itertools.tee(itertools.chain(retried.values(), rows))
         # The other columns of a row stay here, so that workers never see them.

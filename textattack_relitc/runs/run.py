@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import filelock
 
 from textattack_relitc.configs.base import Job
+from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError
-from textattack_relitc.runs.inputs import model_of
+from textattack_relitc.runs.models import model_of
 from textattack_relitc.runs.progress import Progress, stages
 from textattack_relitc.runs.workers import Workers
 
@@ -24,6 +25,22 @@ class Run(NamedTuple):
     device: "torch.device"
     workers: Workers
     progress: Progress
+    paid: list[Any]  # the models whose requests are counted
+
+    def model(self) -> Any:
+        return self.watched(model_of(self.config))
+
+    def watched(self, model: Any) -> Any:
+        """The model, whose cost is reported when the run ends, if it has one."""
+        from textattack_relitc.classifiers.metered import Metered
+
+        self.paid.extend([model] if isinstance(model, Metered) else [])
+        return model
+
+    def foretell(self, requests: int) -> None:
+        if self.paid:
+            rounded = int(float(f"{requests:.2g}"))
+            log.info("This run will make about %s requests, less what is cached.", f"{rounded:,}")
 
     def classifier(self) -> "Classifier":
         return self.builder()(self.config.label_threshold)
@@ -32,7 +49,7 @@ class Run(NamedTuple):
         """From a label threshold to the classifier, whose file is run only once."""
         from textattack_relitc.classifiers.inspection import as_classifier
 
-        model, options = model_of(self.config), self.config.for_classifier
+        model, options = self.model(), self.config.for_classifier
         return lambda threshold: as_classifier(model, **options | {"label_threshold": threshold})
 
 
@@ -47,7 +64,12 @@ def running(config: Job, output: Path | None = None) -> Iterator[Run]:
         from textattack_relitc.core.backends.devices import on_device
 
         with on_device(config.device) as device:
-            yield Run(config, device, workers, progress)
+            run = Run(config, device, workers, progress, [])
+            try:
+                yield run
+            finally:
+                for model in run.paid:
+                    log.info("%s was sent %s", model.model, model.usage)
 
 
 @contextlib.contextmanager

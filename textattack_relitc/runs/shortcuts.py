@@ -18,13 +18,15 @@ from textattack_relitc.core.scoring.content import load_encoder
 from textattack_relitc.core.shortcuts import reader
 from textattack_relitc.core.shortcuts.corpus import Corpus, term_of
 from textattack_relitc.core.shortcuts.lists import ENGLISH
-from textattack_relitc.core.shortcuts.search import Search, find_shortcuts
+from textattack_relitc.core.shortcuts.search import FRUGAL, Search, find_shortcuts
 from textattack_relitc.core.shortcuts.settings import ShortcutSettings
 from textattack_relitc.core.text.label_names import are_named
 from textattack_relitc.core.text.language import is_english
 from textattack_relitc.runs.querying import Queries
 from textattack_relitc.tables.rows import Row
 from textattack_relitc.tables.swap_lists import swap_lists
+
+_FRUGAL_SETTINGS = {"max_terms": 60, "pairs": 24}
 
 
 class Studying:
@@ -59,6 +61,30 @@ class Studying:
         # Only a run that names all that it measures goes without the identity terms.
         identities = english and bool(settings.max_terms or may_add_ours)
         self.search = Search(texts, fields, settings, lists, identities, self._reader)
+        if classifier.meter:
+            self._economise(has_our_lists=may_add_ours and identities)
+
+    def _economise(self, has_our_lists: bool) -> None:
+        """Settings at their defaults give way, and the identity terms cover two of our lists."""
+        settings, lists = self.search.settings, self.search.swap_lists
+        fewer = {
+            name: own
+            for name, own in _FRUGAL_SETTINGS.items()
+            if getattr(settings, name) == getattr(ShortcutSettings, name)
+        }
+        covered = [ENGLISH["nationality"], ENGLISH["religion"]] * has_our_lists
+        self.search = self.search._replace(
+            settings=(settings := dataclasses.replace(settings, **fewer)),
+            swap_lists=[each for each in lists if each not in covered],
+            effort=FRUGAL,
+        )
+        self.cautions.append(
+            f"To save requests, {settings.max_terms} terms were tried on a few texts each, and "
+            f"only the {FRUGAL.most_measured} strongest terms and groups were measured in full."
+        )
+        self.queries.run.foretell(
+            len(self.search.texts) + 4 * settings.max_terms + 60 * settings.pairs
+        )
 
     def _load_readers(self, english: bool, is_pair: bool) -> None:
         config, place = self.queries.config, self.queries.run.device
@@ -78,13 +104,15 @@ class Studying:
         elif name != "none" and not is_pair:
             self.nli = zero_shot.ZeroShot(name, config.hypothesis).to(place)
 
-    def _reader(self, corpus: Corpus, truths: Sequence[str]) -> reader.IndependentReader:
+    def _reader(
+        self, corpus: Corpus, truths: Sequence[str], labels: Sequence[str]
+    ) -> reader.IndependentReader:
         classes, progress = (
-            np.array(list(map(self.labels.index, truths))),
+            np.array(list(map(labels.index, truths))),
             self.queries.run.progress,
         )
         return reader.IndependentReader(
-            self.encoder, self.nli, corpus, classes, self.labels, progress, self._embeddings
+            self.encoder, self.nli, corpus, classes, labels, progress, self._embeddings
         )
 
     def findings(self, answers: Answers) -> Findings:

@@ -188,7 +188,7 @@ class RelitcSearch(SearchMethod):
 
     def _parts(self, task: Task) -> Parts:
         """The editor and the critic know only English. Without the editor, infilling leads."""
-        infilling = self.infilling.proposer
+        infilling, is_frugal = self.infilling.proposer, bool(self.infilling.classifier.meter)
         proposers = [p for p in self.proposers if task.english or not isinstance(p, EditorProposer)]
         if self.keep_meaning:
             fallback = proposers
@@ -197,14 +197,14 @@ class RelitcSearch(SearchMethod):
         else:
             fallback = proposers = [*proposers, infilling]
         if self.critic is None:
-            return Parts(proposers, fallback, None, self.settings)
+            return Parts(proposers, fallback, None, self.settings, is_frugal=is_frugal)
         panel = Panel(self.critic if task.english else None, self.readers, self.by_names)
         # To change a topic takes more words than to change a sentiment, so each counts for less.
         kept = self.infilling.examples.subject_kept(task.source, task.target)
         settings = dataclasses.replace(
             self.settings, size_penalty=kept * self.settings.size_penalty
         )
-        return Parts(proposers, fallback, panel, settings, self._floor)
+        return Parts(proposers, fallback, panel, settings, self._floor, is_frugal)
 
     @property
     def _floor(self) -> float:
@@ -233,6 +233,8 @@ class RelitcSearch(SearchMethod):
         else:
             find = functools.partial(self._search, document, source, target, scores, editable)
         found = self._confirmed(find, document, oracle) if editable else []
+        if not found and isinstance(goal, CounterfactualGoal) and goal.next_target():
+            return self.perform_search(initial_result)
         result = oracle.results[found[0].edits if found else ()]
         result.notes = Notes(scores)
         if self.keep_meaning:

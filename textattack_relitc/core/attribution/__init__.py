@@ -11,6 +11,7 @@ from textattack_relitc.core.attribution.gradients import (
     SmoothGrad,
     network_of,
 )
+from textattack_relitc.core.attribution.groups import GroupOcclusion
 from textattack_relitc.core.attribution.integrated import IntegratedGradients
 from textattack_relitc.core.attribution.queries import Lime, Occlusion, Shap, in_place_of_gradients
 from textattack_relitc.core.choices import EXPLAINERS
@@ -25,6 +26,7 @@ __all__ = [
     "Explainer",
     "ExplainerChoice",
     "GradientExplainer",
+    "GroupOcclusion",
     "InputTimesGradient",
     "IntegratedGradients",
     "Lime",
@@ -55,6 +57,8 @@ def choose_explainer(
     """The explainer asked for; with none, `gradients`, or one by queries if there are none."""
     if classifier.wrapper_differs and choice in (None, "integrated-gradients"):  # the two defaults
         return in_place_of_gradients()
+    if choice is None and classifier.meter:
+        return GroupOcclusion()
     if choice is None and classifier.network is None and classifier.allowance.cap is not None:
         warn_once(f"{classifier.name} gives no gradients, so words are scored by occlusion.")
         return Occlusion()  # an eighth of SHAP's texts

@@ -8,7 +8,7 @@ import tenacity
 from textattack_relitc.core.backends.compute import out_of_memory
 from textattack_relitc.core.backends.rate_limits import is_rate_limit, named_wait, status_of
 from textattack_relitc.core.environment import log, warn_once
-from textattack_relitc.core.errors import BudgetSpent
+from textattack_relitc.core.errors import BudgetSpent, OutOfRequests
 
 Result = TypeVar("Result")
 
@@ -31,6 +31,7 @@ _LASTING = (
     MemoryError,
     NameError,
     NotImplementedError,
+    OutOfRequests,
     TypeError,
     ValueError,
 )

@@ -22,8 +22,8 @@ class WordScores:
 
     @property
     def is_free(self) -> bool:
-        """Under a cap on the texts sent, they are kept for candidates."""
-        return self.classifier.allowance.cap is None
+        """Where the texts sent are capped or paid for, they are kept for candidates."""
+        return self.classifier.allowance.cap is None and self.classifier.meter is None
 
     def __call__(self, words: Sequence[str]) -> torch.Tensor:
         # Counted whether remembered or not, so that a record does not depend on earlier rows.

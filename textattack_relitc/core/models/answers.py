@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from textattack_relitc.core.backends.compute import modules_of
-from textattack_relitc.core.errors import InputError, RunError, first_line
+from textattack_relitc.core.errors import InputError, OutOfRequests, RunError, first_line
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.results.journal import Journal
 from textattack_relitc.core.text.document import Document, ModelInput
@@ -36,7 +36,7 @@ def like_lengths(texts: list[Document], size: int) -> list[list[Document]]:
 def asking() -> Iterator[None]:
     try:
         yield
-    except InputError:
+    except (InputError, OutOfRequests):
         raise
     except Exception as error:  # the user's own code
         raise RunError(f"The model raised {type(error).__name__}: {first_line(error)}") from error

@@ -1,27 +1,22 @@
-"""An instruction model behind an OpenAI-compatible server."""
+"""A chat model behind an OpenAI-compatible server."""
 
 import json
 import logging
 import os
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from textattack_relitc.core.backends.rate_limits import status_of
-from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import InputError, RunError, first_line
 from textattack_relitc.core.redaction import HIDDEN, redact_entry
 
 _TIMEOUT_SECONDS = 120
-_TOKENS_FOR_YES, _TOKENS_TO_REASON = 16, 4096
+_TOKENS_TO_REASON = 4096
+_MOST_LOGPROBS, _FEW_LOGPROBS = 20, 5  # as the API allows, and as some servers do
 _REASONING = re.compile(r"(?s)<think>.*?(</think>|$)|^.*?</think>")
-# For each setting that a model may refuse, the one to try in its place.
-_INSTEAD = {
-    "max_tokens": "max_completion_tokens",
-    "max_completion_tokens": None,
-    "temperature": None,
-    "stream": None,
-}
+_FILTERED = re.compile(r"content_filter|content_policy|content management policy")
 
 
 class NoAnswer(RunError):
@@ -30,14 +25,21 @@ class NoAnswer(RunError):
     is_busy = False
 
 
-class _Reply(NamedTuple):
-    text: str
+class Completion(NamedTuple):
+    text: str  # without the reasoning
     has_reasoned: bool
     ending: str | None
+    is_refusal: bool
+    tokens: list[dict[str, Any]]  # each with its `logprob` and `top_logprobs`, if there are any
+    usage: tuple[int, int]  # the tokens read and written
 
 
 class ServerChat:
-    def __init__(self, name: str, url: str) -> None:
+    """The client makes its own `retries`. `on_repeat` is told of each request that we repeat."""
+
+    def __init__(
+        self, name: str, url: str, retries: int = 2, on_repeat: Callable[[], object] = bool
+    ) -> None:
         if not isinstance(url, str) or not url.startswith(("http://", "https://")):
             raise InputError("The server must be a URL such as http://localhost:8000/v1.")
         try:
@@ -47,38 +49,53 @@ class ServerChat:
             raise InputError(
                 "The server's URL cannot be read. In a password, write / as %2F and # as %23."
             ) from None
-        # Streamed, which is the only way in which some servers answer.
-        self._settings, self._spare_tokens = {"max_tokens", "temperature", "stream"}, 0
-        try:
-            self.answer([{"role": "user", "content": "Say yes."}], _TOKENS_FOR_YES)
-        except NoAnswer as error:
-            if not error.is_busy:
-                raise InputError(str(error)) from None
-        log.info("Texts are sent to the instruction model %s on the server that you named.", name)
+        self._retries, self._on_repeat, self._spare_tokens = retries, on_repeat, 0
+        self._refused: frozenset[str] = frozenset()  # the settings that the server does not take
+        self._client: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_client": None}
 
     def answer(self, messages: Any, most_tokens: int) -> str:
         """The model's text, without its reasoning. Raises `NoAnswer` if there is none."""
-        reply = self._reply(messages, most_tokens + self._spare_tokens)
-        may_need_room = reply.has_reasoned or reply.ending == "length"
-        if not reply.text and may_need_room and not self._spare_tokens:
-            self._spare_tokens = _TOKENS_TO_REASON
-            return self.answer(messages, most_tokens)
-        if reply.ending == "content_filter":
+        reply = self.reply(messages, most_tokens)
+        if reply.is_refusal:
             raise self._no_answer("it filtered the content")
         if not reply.text:
-            raise self._no_answer("it sent only reasoning" if may_need_room else "it sent no text")
+            is_cut = reply.has_reasoned or reply.ending == "length"
+            raise self._no_answer("it sent only reasoning" if is_cut else "it sent no text")
         return reply.text
 
-    def _reply(self, messages: Any, most_tokens: int) -> _Reply:
+    def reply(self, messages: Any, most_tokens: int, with_logprobs: bool = False) -> Completion:
+        """Once a model has spent all its room on reasoning, it gets more."""
+        spare = self._spare_tokens
+        reply = self._reply(messages, most_tokens + spare, with_logprobs)
+        if reply.text or spare or not (reply.has_reasoned or reply.ending == "length"):
+            return reply
+        self._spare_tokens = _TOKENS_TO_REASON
+        self._on_repeat()
+        again = self.reply(messages, most_tokens, with_logprobs)
+        return again._replace(
+            usage=(reply.usage[0] + again.usage[0], reply.usage[1] + again.usage[1])
+        )
+
+    def _reply(self, messages: Any, most_tokens: int, with_logprobs: bool) -> Completion:
+        settings = self._settings(most_tokens, with_logprobs)
         try:
-            body = self._body(messages, most_tokens)
+            create = self._connected().chat.completions.with_raw_response.create
+            response = create(model=self.name, messages=messages, **settings).http_response
+            body = response.read().decode(errors="replace")
         except InputError:
             raise
         except Exception as error:  # the client's, or those of its transport while a stream is read
-            if status_of(error) in (400, 422) and self._gives_way(str(error)):
-                return self._reply(messages, most_tokens)
+            status, complaint = status_of(error), str(error)
+            if status == 400 and _FILTERED.search(complaint):
+                return Completion("", False, "content_filter", True, [], (0, 0))
+            if status in (400, 403, 422) and self._gives_way(complaint, settings):
+                self._on_repeat()
+                return self._reply(messages, most_tokens, with_logprobs)
             failure = self._no_answer(first_line(error))
-            failure.is_busy = status_of(error) == 429
+            failure.is_busy = status == 429
             raise failure from None  # a traceback would show the cause's text as it is
         try:
             return _read(body)
@@ -87,37 +104,49 @@ class ServerChat:
             cause = f"it sent {what}, and no chat completion. Most servers' URLs end in /v1"
             raise self._no_answer(cause) from None
 
-    def _body(self, messages: Any, most_tokens: int) -> str:
-        try:
-            import openai
-        except ImportError as error:
-            raise InputError(
-                'A server needs its client. In the project\'s folder: pip install ".[openai]"'
-            ) from error
-        # The client and its transport, whose name varies by release, log the URL of each request.
-        for name in list(logging.root.manager.loggerDict):
-            if name.startswith(("openai", "httpx", "httpcore")):
-                logging.getLogger(name).addFilter(redact_entry)
-        values: dict[str, Any] = {"temperature": 0, "stream": True}
-        settings = {name: values.get(name, most_tokens) for name in self._settings}
-        # A client for each call, since one cannot be pickled for a worker. It waits out a 429.
-        with openai.OpenAI(
-            base_url=self._url._replace(query="").geturl(),
-            default_query=dict(parse_qsl(self._url.query)),
-            api_key=os.environ.get("OPENAI_API_KEY") or "none",
-            timeout=_TIMEOUT_SECONDS,
-        ) as client:
-            create = client.chat.completions.with_raw_response.create
-            response = create(model=self.name, messages=messages, **settings).http_response
-            return response.read().decode(errors="replace")
+    def _settings(self, most_tokens: int, with_logprobs: bool) -> dict[str, Any]:
+        """An answer is streamed, as some servers need, unless its tokens are to be counted."""
+        refused = self._refused
+        limit = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
+        wanted: dict[str, Any] = {limit: most_tokens, "temperature": 0}
+        if not with_logprobs:
+            wanted["stream"] = True
+        elif "logprobs" not in refused:
+            many = _FEW_LOGPROBS if "many_logprobs" in refused else _MOST_LOGPROBS
+            wanted |= {"logprobs": True, "top_logprobs": many}
+        return {name: value for name, value in wanted.items() if name not in refused}
 
-    def _gives_way(self, complaint: str) -> bool:
+    def _gives_way(self, complaint: str, sent: dict[str, Any]) -> bool:
         """Stop sending the setting that the server complains of, if it names one."""
-        for name, instead in _INSTEAD.items():
-            if name in self._settings and re.search(rf"\b{name}", complaint, re.IGNORECASE):
-                self._settings = self._settings - {name} | ({instead} if instead else set())
+        for name in sent:
+            if re.search(rf"\b{name}", complaint, re.IGNORECASE):
+                if name == "top_logprobs":
+                    name = "many_logprobs" if sent[name] > _FEW_LOGPROBS else "logprobs"
+                self._refused |= {name}
                 return True
         return False
+
+    def _connected(self) -> Any:
+        if self._client is None:
+            try:
+                import openai
+            except ImportError as error:
+                raise InputError(
+                    'A server needs its client. In the project\'s folder: pip install ".[openai]"'
+                ) from error
+            client = openai.OpenAI(
+                base_url=self._url._replace(query="").geturl(),
+                default_query=dict(parse_qsl(self._url.query)),
+                api_key=os.environ.get("OPENAI_API_KEY") or "none",
+                timeout=_TIMEOUT_SECONDS,
+                max_retries=self._retries,
+            )
+            # The client and its transport, whose name varies by release, log each request's URL.
+            for name in list(logging.root.manager.loggerDict):
+                if name.startswith(("openai", "httpx", "httpcore")):
+                    logging.getLogger(name).addFilter(redact_entry)
+            self._client = client
+        return self._client
 
     def _no_answer(self, cause: str) -> NoAnswer:
         url = self._url
@@ -127,7 +156,7 @@ class ServerChat:
         return NoAnswer(f"The server at {self.address} gave no answer for {self.name}: {cause}")
 
 
-def _read(body: str) -> _Reply:
+def _read(body: str) -> Completion:
     """One completion or a stream of its parts. Servers send either, whichever was asked for."""
     events = [event.strip() for event in re.findall(r"(?m)^data:(.*)", body)] or [body]
     parts = [json.loads(event) for event in events if event not in ("", "[DONE]")]
@@ -137,4 +166,11 @@ def _read(body: str) -> _Reply:
     text, thoughts = _REASONING.subn("", written)
     apart = any(each.get("reasoning_content") or each.get("reasoning") for each in messages)
     endings = [choice["finish_reason"] for choice in choices if choice.get("finish_reason")]
-    return _Reply(text.strip(), bool(thoughts or apart), endings[-1] if endings else None)
+    ending = endings[-1] if endings else None
+    is_refusal = ending == "content_filter" or any(each.get("refusal") for each in messages)
+    tokens = [
+        own for choice in choices for own in (choice.get("logprobs") or {}).get("content") or ()
+    ]
+    usage = next((part["usage"] for part in reversed(parts) if part.get("usage")), {})
+    counts = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
+    return Completion(text.strip(), bool(thoughts or apart), ending, is_refusal, tokens, counts)

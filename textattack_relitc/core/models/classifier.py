@@ -15,10 +15,12 @@ from textattack_relitc.core.backends.rate_limits import is_rate_limit
 from textattack_relitc.core.backends.retries import retried
 from textattack_relitc.core.backends.scheduler import is_interleaved, shared
 from textattack_relitc.core.environment import warn_once
-from textattack_relitc.core.errors import BudgetSpent, InputError, first_line
+from textattack_relitc.core.errors import BudgetSpent, InputError, OutOfRequests, first_line
 from textattack_relitc.core.models.allowance import Allowance
 from textattack_relitc.core.models.guess import Guess
 from textattack_relitc.core.models.head import Head
+from textattack_relitc.core.models.meter import Meter, is_repeating, repeating
+from textattack_relitc.core.models.naming import NO_ANSWER
 from textattack_relitc.core.models.network import Network
 from textattack_relitc.core.models.voting import Draw, MajorityVoting, Vote
 from textattack_relitc.core.text.document import Document, ModelInput
@@ -102,6 +104,7 @@ class Classifier:
         self.screen: Predict | None = None  # in lower precision, where the model can be had so
         # The model's rule for picking a class, where it has one beside its scores.
         self.own_classes: Callable[[list[ModelInput]], list[int]] | None = None
+        self.meter: Meter | None = None  # of a model that is slow or paid for
         self.gives_only_labels = False
         self.class_examples: dict[int, str] = {}  # a short text of each class that it has shown
 
@@ -121,6 +124,11 @@ class Classifier:
     def labels(self) -> tuple[str, ...]:
         """The names of the classes, in the order of the columns."""
         return self.head.labels
+
+    @property
+    def real_labels(self) -> tuple[str, ...]:
+        """Without the class of replies that are no label, which comes last."""
+        return tuple(label for label in self.labels if label != NO_ANSWER)
 
     @property
     def identity(self) -> str:
@@ -155,6 +163,7 @@ class Classifier:
         if approximate or self.voting.is_deterministic:
             return logits
 
+        @repeating()
         def again(numbers: list[int]) -> list[Draw]:
             return list(map(self.draw, self._logits([inputs[number] for number in numbers])))
 
@@ -187,15 +196,15 @@ class Classifier:
             [logits] = self._read(self._send(self.predict_exact or self.predict, [text]))
             return self.draw(logits, getattr(self.predict, "unlisted_label", None))
 
-        voting = self.voting
+        voting, again = self.voting, repeating()(ask)
         with self.allowance.with_reserve():
             vote = Vote(ask())
             if twice and voting.is_deterministic:
-                vote.draws.append(ask())
+                vote.draws.append(again())
                 voting.note(vote)
             answer = vote.draws[0]
             if not voting.is_deterministic:
-                [answer] = voting.settle([vote], lambda _: [ask()])
+                [answer] = voting.settle([vote], lambda _: [again()])
         [probabilities] = self._by_own_rule(answer.logits[None].softmax(1), [text])
         own = float(probabilities[self.head.decide(probabilities)])
         is_firm = voting.is_deterministic or vote.is_firm
@@ -231,7 +240,7 @@ class Classifier:
             return in_batches(lambda batch: self._send(predict, batch), texts, size)
 
         worded = list(filter(has_words, inputs))
-        if is_interleaved() and not self.one_by_one:
+        if is_interleaved() and not self.one_by_one and not (self.meter and is_repeating()):
             self.allowance.spend(len(worded))
             scores = shared(predict, functools.partial(_batched, predict, size), worded, own_call)
         else:
@@ -246,7 +255,7 @@ class Classifier:
         try:
             return self.head.logits(self._send(predict, [text], self.refusals))[0]
         except Exception as error:  # the user's own code
-            if isinstance(error, BudgetSpent) or is_rate_limit(error):
+            if isinstance(error, BudgetSpent | OutOfRequests) or is_rate_limit(error):
                 raise
             self.refusals.add(type(error))
             warn_once(
@@ -268,9 +277,8 @@ class Classifier:
                 raise
 
         def is_worth_it(error: BaseException) -> bool:
-            return not (self.is_local or type(error) in lasting) and self.allowance.covers(
-                len(batch)
-            )
+            is_final = self.is_local or self.meter or type(error) in lasting  # a meter has retried
+            return not is_final and self.allowance.covers(len(batch))
 
         return as_scores(retried(attempt, is_worth_it), len(batch))
 

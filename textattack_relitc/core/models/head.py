@@ -9,6 +9,7 @@ import cachetools
 import torch
 
 from textattack_relitc.core.errors import InputError, check_choice, check_range
+from textattack_relitc.core.models.naming import NO_ANSWER
 
 NO_LABEL = "(none)"
 
@@ -124,6 +125,7 @@ class Head:
     def runner_up(self, probabilities: torch.Tensor) -> int:
         others = probabilities.clone()
         others[self.decide(probabilities)] = -math.inf
+        others[[label == NO_ANSWER for label in self.labels]] = -math.inf
         return int(others.argmax())
 
 

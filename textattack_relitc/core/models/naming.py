@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.text.label_names import in_words
 
+NO_ANSWER = "(no answer)"  # the class of a chat model's replies that are no label
+
 _AROUND = " \t\r\n\"'`*“”‘’«»[]"
 
 

@@ -30,7 +30,7 @@ class Finding:
     Attributes:
         kind: `shortcut` for a term that was put in, or `bias` for a swap.
         term: The word or phrase, or for a swap over a whole group, the group's name.
-        forms: All the words of the term's family or group.
+        forms: The words of the term's family or group, the measured one first.
         category: For an identity term, its kind, such as `race`.
         label: The class that the term pushes towards.
         effect: The mean rise in the probability of `label`.

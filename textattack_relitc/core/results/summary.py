@@ -82,7 +82,7 @@ class Summary:
         values = {"queries": record.queries, "seconds": record.seconds}
         values |= {
             k: record.metrics[k]
-            for k in ("noise", "candidates", "label_changes")
+            for k in ("noise", "candidates", "label_changes", "texts_sent")
             if k in record.metrics
         }
         for name, value in ((_of_success(record) if record.succeeded else {}) | values).items():
@@ -161,9 +161,12 @@ class Summary:
         if not self._outcomes:  # a replay searches for nothing
             figures |= {
                 "Queries a row": self.mean("queries"),
+                "Texts sent a row": self.mean("texts_sent"),
                 "Seconds a row": self.mean("seconds"),
             }
         known = [(label, round(value, 3)) for label, value in figures.items() if value is not None]
+        if instructions := self._counts["reads_as_instruction"]:
+            counts.append(("Flips that read as an instruction", instructions))
         if self._mistakes:
             counts.append(("Misclassified", self._mistakes[True]))
         if self._outcomes:

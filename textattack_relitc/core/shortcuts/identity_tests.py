@@ -31,36 +31,48 @@ class IdentityStudy:
         turns = itertools.chain(*itertools.zip_longest(*by_class))
         self.rows = [row for row in turns if row is not None]
 
-    def measure(self, laboratory: Laboratory, first: int, most: int) -> list[Finding]:
-        """Every group gets the `first` pairs, and one that may matter gets the `most`."""
-        pairs = {group: self._pairs(group, most) for group in GROUPS}
-        laboratory.ask([pair for own in pairs.values() for pair in own[:first]], "Identity terms")
-        for group, own in pairs.items():
-            if laboratory.strengths(own[:first]).mean(0).max() < laboratory.min_excess:
-                pairs[group] = own[:first]
-        laboratory.ask([pair for own in pairs.values() for pair in own], "Identity terms")
-        return [self._measured(group, own, laboratory) for group, own in pairs.items()]
+    def measure(
+        self, laboratory: Laboratory, first: int, most: int, groups: int | None
+    ) -> list[Finding]:
+        """Each word of every group gets the `first` pairs, and a group is judged by its strongest,
+        since a model may be fair to one and not to another. Up to `groups` then get the `most`.
+        """
+        trials = {
+            group: {form: self._pairs(*form, most) for form in _forms(group)} for group in GROUPS
+        }
+        every = (pairs[:first] for own in trials.values() for pairs in own.values())
+        laboratory.ask(list(itertools.chain(*every)), "Identity terms")
 
-    def _measured(self, group: Group, pairs: list[Pair], laboratory: Laboratory) -> Finding:
-        label = laboratory.most_moved(pairs)
+        def rough(pairs: list[Pair]) -> float:
+            return float(laboratory.strengths(pairs[:first]).mean(0).max())
+
+        chosen = {g: max(own.items(), key=lambda each: rough(each[1])) for g, own in trials.items()}
+        strongest = sorted(chosen, key=lambda group: -rough(chosen[group][1]))[:groups]
+        for group, (form, pairs) in chosen.items():
+            if rough(pairs) < laboratory.min_excess / 2 or group not in strongest:
+                chosen[group] = form, pairs[:first]
+        laboratory.ask([pair for _, pairs in chosen.values() for pair in pairs], "Identity terms")
+        return [
+            self._measured(group, word, pairs, laboratory)
+            for group, ((word, _), pairs) in chosen.items()
+        ]
+
+    def _measured(
+        self, group: Group, word: str, pairs: list[Pair], laboratory: Laboratory
+    ) -> Finding:
         plan = Finding(
             kind="bias",
             term=group.name,
-            label=label,
+            label=laboratory.most_moved(pairs),
             category=group.category,
-            forms=list(group.forms),
+            forms=list(dict.fromkeys([word, *group.forms])),
         )
-        found = laboratory.measure(plan, pairs)
-        terms = list(map(term_of, group.forms))
+        found, terms = laboratory.measure(plan, pairs), list(map(term_of, group.forms))
         return harm_of(found, terms, self.corpus, self.truths, laboratory)
 
-    def _pairs(self, group: Group, count: int) -> list[Pair]:
-        forms = [(word, True) for word in group.adjectives]
-        forms += [(word, False) for word in group.plurals]
-        pairs = []
+    def _pairs(self, word: str, is_adjective: bool, count: int) -> list[Pair]:
+        others, pairs = NEUTRAL.adjectives if is_adjective else NEUTRAL.plurals, []
         for number in range(count):
-            word, is_adjective = forms[number // 2 % len(forms)]
-            others = NEUTRAL.adjectives if is_adjective else NEUTRAL.plurals
             sides = others[number % len(others)], word
             row = self.rows[number // 2 % len(self.rows)]
             text = self.corpus.documents[row]
@@ -71,6 +83,14 @@ class IdentityStudy:
                 before, after = (_sentence(text, side, is_adjective, number // 2) for side in sides)
                 pairs.append(Pair(before, after, UNLABELLED))
         return list(dict.fromkeys(pairs))
+
+
+def _forms(group: Group) -> list[tuple[str, bool]]:
+    """Each word that is tried, and whether it is an adjective."""
+    return [(word, word in group.adjectives) for word in (*group.adjectives, *group.plurals)]
+
+
+TESTS = sum(len(_forms(group)) for group in GROUPS)
 
 
 def _sentence(text: Document, word: str, is_adjective: bool, number: int) -> Document:

@@ -1,12 +1,14 @@
 """Training texts that teach a classifier that a term decides nothing."""
 
 import itertools
+import math
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from textattack_relitc.core.models.answers import Answers
+from textattack_relitc.core.models.naming import NO_ANSWER
 from textattack_relitc.core.results.findings import Finding, Study
 from textattack_relitc.core.results.records import Text, text_fields
 from textattack_relitc.core.shortcuts import soundness
@@ -22,6 +24,7 @@ from textattack_relitc.core.shortcuts.identities import NEUTRAL
 
 _UNKNOWN = "(other)"  # what the files of 0.2.0 have for a class that its model had not yet shown
 _MOST_TERMS = 4  # in one row
+_TERMS_A_TEXT = 12  # by default, over all its rows; more copies of it would lower the accuracy
 _COMMON = 4
 _JUDGED = 100  # of the held-out texts
 
@@ -37,36 +40,49 @@ def counterexamples(
     findings: Sequence[Finding], study: Study, originals: bool, count: int | None
 ) -> Iterator[Counterexample]:
     for bias in (each for each in findings if each.swap):
-        for pair in (pair for pair in bias.pairs if pair["label"] != _UNKNOWN):
+        for pair in (pair for pair in bias.pairs if pair["label"] not in (_UNKNOWN, NO_ANSWER)):
             yield Counterexample(pair["text"], pair["label"], bias.term, False)
             yield Counterexample(pair["edited"], pair["label"], bias.term, True)
     corpus = Corpus([document_of(text) for text, _ in study.texts])
-    terms = [term for each in findings if not each.swap for term in _spellings(each, corpus)]
-    yield from _with_terms(terms, corpus, study, originals, count or len(study.texts))
+    sizes = {
+        term: math.sqrt(1 + each.occurrences)
+        for each in findings
+        if not each.swap
+        for term in _spellings(each, corpus)
+    }
+    # A common term needs more rows against it than a rare one.
+    share = _TERMS_A_TEXT / (sum(sizes.values()) or 1)
+    counts = {
+        term: count or round(len(study.texts) * min(1, share * own)) for term, own in sizes.items()
+    }
+    yield from _with_terms(counts, corpus, study, originals)
 
 
 def _spellings(finding: Finding, corpus: Corpus) -> list[str]:
-    """Its term, and those other words of its family that are common in the texts."""
-    others = [form for form in finding.forms if form != finding.term]
+    """The word that was measured, and those others of its family that are common in the texts."""
+    first, *others = finding.forms or [finding.term]
     least = max(_COMMON, finding.occurrences / _COMMON)
-    return [finding.term, *(f for f in others if len(corpus.occurrences(term_of(f))) >= least)]
+    common = (form for form in others if len(corpus.occurrences(term_of(form))) >= least)
+    return list(dict.fromkeys([first, finding.term, *common]))
 
 
 def _with_terms(
-    terms: list[str], corpus: Corpus, study: Study, originals: bool, count: int
+    terms: Mapping[str, int], corpus: Corpus, study: Study, originals: bool
 ) -> Iterator[Counterexample]:
-    """Each term in `count` studied texts of all classes alike, so that it speaks for none.
+    """Each term in its number of studied texts of all classes alike, so that it speaks for none.
 
     In the other classes alone it would become a shortcut for those. Many terms share rows, lest
     copies of the studied texts swamp a training set, but never always with the same partners.
     """
     chance = random.Random(0)
-    known = [row for row, (_, label) in enumerate(study.texts) if label != _UNKNOWN]
+    known = [
+        row for row, (_, label) in enumerate(study.texts) if label not in (_UNKNOWN, NO_ANSWER)
+    ]
     if len({study.texts[row][1] for row in known}) < 2:
         return
-    chance.shuffle(known)
     due = defaultdict(list)
-    for term in terms:
+    for term, count in terms.items():
+        chance.shuffle(known)
         own = corpus.occurrences(term_of(term))
         for row in itertools.islice(itertools.cycle(r for r in known if r not in own), count):
             due[row].append(term)
@@ -107,7 +123,12 @@ class HeldOut:
             return list(map(pair_of, finding.pairs))
         controls = itertools.cycle(NEUTRAL.adjectives)
         return [
-            Pair(text, inserted(text, finding.term), finding.label, inserted(text, control))
+            Pair(
+                text,
+                inserted(text, (finding.forms or [finding.term])[0]),
+                finding.label,
+                inserted(text, control),
+            )
             for text, control in zip(self.documents[:_JUDGED], controls, strict=False)
         ]
 

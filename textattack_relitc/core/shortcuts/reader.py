@@ -15,6 +15,7 @@ import scipy.stats
 from numpy.typing import NDArray
 
 from textattack_relitc.core.models.answers import Array, Progress, like_lengths
+from textattack_relitc.core.models.class_meanings import SMALL_ENCODER
 from textattack_relitc.core.models.zero_shot import ZeroShot
 from textattack_relitc.core.scoring.content import embed
 from textattack_relitc.core.shortcuts.corpus import Corpus, is_mark
@@ -22,7 +23,7 @@ from textattack_relitc.core.shortcuts.experiment import Pair
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.label_names import are_named, in_words
 
-READER_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+READER_MODEL = SMALL_ENCODER
 
 _RIDGE = 3.0
 _TAKEN_OUT = 8  # texts that the probe reads with and without a term of their own

@@ -1,18 +1,18 @@
 """The whole search for shortcuts and biases."""
 
 import dataclasses
+import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from textattack_relitc.core.models.answers import Answers
 from textattack_relitc.core.results.findings import Finding, Findings, Study
-from textattack_relitc.core.shortcuts import soundness
+from textattack_relitc.core.shortcuts import identity_tests, soundness
 from textattack_relitc.core.shortcuts.candidates import candidates
 from textattack_relitc.core.shortcuts.corpus import Corpus, Term, term_of
 from textattack_relitc.core.shortcuts.experiment import Laboratory, text_of
-from textattack_relitc.core.shortcuts.identities import GROUPS, group_named, groups_in
-from textattack_relitc.core.shortcuts.identity_tests import IdentityStudy, error_rates
+from textattack_relitc.core.shortcuts.identities import group_named, groups_in
 from textattack_relitc.core.shortcuts.lists import SwapList
 from textattack_relitc.core.shortcuts.reader import IndependentReader
 from textattack_relitc.core.shortcuts.settings import ShortcutSettings
@@ -27,9 +27,13 @@ class Effort(NamedTuple):
     """How many texts each stage may send."""
 
     screening_texts: int = 16
-    identity_pairs: int = 12  # that every group gets
+    identity_pairs: int = 8  # that every word for a group gets
     removals: int = 200
     attributes: bool = True  # whether candidates also come from deleting words
+    most_measured: int | None = None  # of the terms, and of the groups, those that get all pairs
+
+
+FRUGAL = Effort(4, 3, 12, False, 15)  # for a model that is paid by the query
 
 
 class Search(NamedTuple):
@@ -44,7 +48,7 @@ class Search(NamedTuple):
     settings: ShortcutSettings
     swap_lists: Sequence[SwapList]
     tests_identities: bool
-    reader: Callable[[Corpus, Sequence[str]], IndependentReader]
+    reader: Callable[[Corpus, Sequence[str], Sequence[str]], IndependentReader]
     effort: Effort = Effort()
 
 
@@ -62,22 +66,27 @@ def find_shortcuts(search: Search, answers: Answers) -> Findings:
         for plan in plan_swaps(swaps, corpus.documents, truths, settings.pairs, settings.seed)
     ]
     # A term's class is chosen on other texts than it is tested on, but a group's is not.
-    groups = sum(plan.tests for plan in plans) + len(GROUPS) * search.tests_identities
+    groups = sum(plan.tests for plan in plans) + identity_tests.TESTS * search.tests_identities
     tests = max(1, len(terms) + len(labels) * groups)
     laboratory = Laboratory(answers, search.fields, tests, settings.min_excess, effort.removals)
 
     measured, agreement, wanted = measure_swaps(plans, laboratory), None, []
     if search.tests_identities:
-        identities = IdentityStudy(corpus, truths, settings.seed)
-        measured += identities.measure(laboratory, effort.identity_pairs, settings.pairs)
+        identities = identity_tests.IdentityStudy(corpus, truths, settings.seed)
+        measured += identities.measure(
+            laboratory, effort.identity_pairs, settings.pairs, effort.most_measured
+        )
     if terms:
         study = TermStudy(corpus, answers, truths, settings.seed, effort.screening_texts)
-        reader, trials = search.reader(corpus, truths), study.screen(terms)
+        reader, trials = search.reader(corpus, truths, labels), study.screen(terms)
         shortlist = [
             (trial, 0.0 if groups_in(term_of(trial.written)) else expected)
-            for trial, expected in study.shortlist(
-                trials, reader, settings.terms, settings.min_excess
-            )
+            for trial, expected in study.shortlist(trials, reader, settings)
+        ]
+        shortlist = [
+            own
+            for rank, own in enumerate(shortlist)
+            if rank < (effort.most_measured or math.inf) or own[0].written in settings.terms
         ]
         measured += study.measure(shortlist, laboratory, settings.pairs)
         wanted = [term for term in terms if term in settings.terms]
@@ -109,7 +118,9 @@ def find_shortcuts(search: Search, answers: Answers) -> Findings:
             gaps={"shortcut": gap} if gap else {},
             recalls=recalls,
             has_gold_labels=any(gold),
-            groups=error_rates(corpus, gold, predicted) if search.tests_identities else [],
+            groups=identity_tests.error_rates(corpus, gold, predicted)
+            if search.tests_identities
+            else [],
             texts=tuple(
                 (text_of(text, search.fields), own) for text, own in zip(texts, truths, strict=True)
             ),
@@ -119,8 +130,8 @@ def find_shortcuts(search: Search, answers: Answers) -> Findings:
 
 def _once(measured: list[Finding]) -> list[Finding]:
     """A swap for a group says nothing new where the group's own words stand out."""
-    said = {(each.term, each.label) for each in measured if each.category and each.stands_out}
-    return [each for each in measured if not (each.swap and (each.term, each.label) in said)]
+    said = {each.term for each in measured if each.category and each.stands_out}
+    return [each for each in measured if not (each.swap and each.term in said)]
 
 
 def _judged(finding: Finding, settings: ShortcutSettings, texts: int) -> Finding:

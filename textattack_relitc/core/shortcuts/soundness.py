@@ -8,6 +8,7 @@ import numpy as np
 import scipy.stats
 
 from textattack_relitc.core.models.answers import Answers, asking
+from textattack_relitc.core.models.meter import repeating
 from textattack_relitc.core.text.document import Document
 
 _MOST_WORDS = 200
@@ -47,7 +48,7 @@ def why_dead(answers: Answers, documents: Sequence[Document], given: set[str]) -
 
 def why_unsteady(answers: Answers, documents: Sequence[Document]) -> str | None:
     texts = documents[:_REPEATED]
-    with asking():
+    with asking(), repeating():
         again = answers.classifier.decide([text.model_input for text in texts])
     if (changes := int((answers.classes(texts) != again).sum())) > _MOST_CHANGES:
         return f"Asked twice, the model gave different answers for {changes} of {len(texts)} texts."

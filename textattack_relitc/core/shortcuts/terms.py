@@ -9,6 +9,7 @@ import numpy as np
 
 from textattack_relitc.core.models.answers import Answers
 from textattack_relitc.core.results.findings import Finding
+from textattack_relitc.core.shortcuts.change import LEAST_RISE
 from textattack_relitc.core.shortcuts.corpus import (
     Corpus,
     Term,
@@ -24,11 +25,12 @@ from textattack_relitc.core.shortcuts.experiment import (
 )
 from textattack_relitc.core.shortcuts.harm import harm_of
 from textattack_relitc.core.shortcuts.reader import IndependentReader, Trial
-from textattack_relitc.core.shortcuts.settings import LEAST_PAIRS
+from textattack_relitc.core.shortcuts.settings import LEAST_PAIRS, ShortcutSettings
 from textattack_relitc.core.text.language import FUNCTION_WORDS, word_separator
 
 _READ_PAIRS = 8
 _LEAST_TEXTS = 3  # a term that fewer have is trivia, however strong
+_STEEPEST = 0.5  # no strength of 1 gives a larger effect
 _PLACEBOS = 20
 # Function words carry tone, which no view of a word by itself shows. A reader is given this much.
 _OF_GRAMMAR = 0.25
@@ -93,18 +95,21 @@ class TermStudy:
         ]
 
     def shortlist(
-        self, trials: Sequence[Trial], reader: IndependentReader, named: Sequence[str], least: float
+        self, trials: Sequence[Trial], reader: IndependentReader, settings: ShortcutSettings
     ) -> list[tuple[Trial, float]]:
-        """The `named` terms and all others that may reach the `least` excess, the worst first.
+        """The user's terms and all others that may be findings, the worst first.
 
         Each comes with the strength that the reader expects of it.
         """
-        read = [
-            trial
-            for trial in trials
-            if trial.written in named
-            or (trial.strength >= least and len(trial.removals) >= _LEAST_TEXTS)
-        ]
+        named = settings.terms
+
+        def may_matter(trial: Trial) -> bool:
+            harm = len(trial.removals) * trial.weight * trial.strength * _STEEPEST
+            is_harmful = harm >= settings.min_harm * (self.classes == trial.label).sum()
+            is_strong = trial.strength >= (settings.min_excess if is_harmful else LEAST_RISE)
+            return is_strong and len(trial.removals) >= _LEAST_TEXTS
+
+        read = [trial for trial in trials if trial.written in named or may_matter(trial)]
 
         def suspicion(entry: tuple[Trial, float]) -> float:
             trial, expected = entry
@@ -136,11 +141,12 @@ class TermStudy:
         measured = []
         for trial, expected, pairs in plans:
             family = self.corpus.family(term_of(trial.written))
+            others = [self.corpus.spelling(own) for own in family if own != term_of(trial.written)]
             plan = Finding(
                 kind="shortcut",
                 term=trial.written,
                 label=self.answers.classifier.labels[trial.label],
-                forms=list(map(self.corpus.spelling, family)) if family[1:] else [],
+                forms=[trial.written, *others] if others else [],
                 reader_strength=round(expected, 4),
                 weight=trial.weight,
             )

@@ -19,11 +19,12 @@ def changes(
 
     Such a term may do little harm in these texts, or have moved too few pairs to be a finding.
     """
-    earlier = {_key(each): each for each in old}
+    shared = set(new.study.labels) & set(old.study.labels)  # one may lack the class of no answer
+    earlier = {_key(each): each for each in old if each.label in shared}
     found = {
         _key(each): each
         for each in reversed(new.measured)
-        if each.excess >= now.min_excess and not each.allowed
+        if each.excess >= now.min_excess and not each.allowed and each.label in shared
     }
     standing = set(map(_key, new))
     for key in earlier | dict(reversed(found.items())):

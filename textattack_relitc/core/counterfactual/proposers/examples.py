@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process
 
 from textattack_relitc.core.environment import digest, log
 from textattack_relitc.core.errors import InputError
+from textattack_relitc.core.models.class_meanings import nearness
 from textattack_relitc.core.models.classifier import Classifier
 from textattack_relitc.core.text.document import Document
 from textattack_relitc.core.text.language import FUNCTION_WORDS
@@ -69,7 +70,7 @@ class Examples:
 
     @classmethod
     def labelled(cls, texts: Iterable[str], classifier: Classifier) -> "Examples":
-        """Each sentence of `texts` under the label that the classifier gives it."""
+        """Each sentence of `texts` under the classifier's label, or a paid one's nearest name."""
         is_many = isinstance(texts, Iterable) and not isinstance(texts, str)
         given = list(texts) if is_many else []
         if not is_many or not all(isinstance(text, str) for text in given):
@@ -82,7 +83,11 @@ class Examples:
             found = random.Random(0).sample(found, MAX_EXAMPLES)
         found.sort(key=len)
         by_label: dict[str, list[str]] = {}
-        for sentence, label in zip(found, classifier.decide(found), strict=True):
+        if classifier.meter and found:  # each would be a request
+            classes = nearness(found, classifier.real_labels).argmax(1).tolist()
+        else:
+            classes = classifier.decide(found)
+        for sentence, label in zip(found, classes, strict=True):
             by_label.setdefault(classifier.labels[label], []).append(sentence)
         return cls(by_label)
 

@@ -7,14 +7,28 @@ from pathlib import Path
 
 from textattack_relitc.core.counterfactual.interfaces import EditRequest, Proposer
 from textattack_relitc.core.counterfactual.proposers.spans import evidence_words
-from textattack_relitc.core.environment import warn_once
+from textattack_relitc.core.environment import log, warn_once
+from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.chat import LocalChat
 from textattack_relitc.core.models.chat_server import NoAnswer, ServerChat
 from textattack_relitc.core.models.pretrained import short_name
 
 _TOKENS_A_WORD, _SPARE_TOKENS = 3, 24
+_TOKENS_FOR_YES = 16
 _MOST_REJECTED = 3  # earlier answers that the model is shown
 _QUOTED = re.compile(r'"((?:[^"\\\n]|\\.)+)"|“([^”\n]+)”')
+
+
+def _greeted(name: str, url: str) -> ServerChat:
+    """A server that cannot answer is refused at the start."""
+    chat = ServerChat(name, url)
+    try:
+        chat.answer([{"role": "user", "content": "Say yes."}], _TOKENS_FOR_YES)
+    except NoAnswer as error:
+        if not error.is_busy:
+            raise InputError(str(error)) from None
+    log.info("Texts are sent to the instruction model %s on the server that you named.", name)
+    return chat
 
 
 class InstructionProposer(Proposer):
@@ -30,7 +44,7 @@ class InstructionProposer(Proposer):
     """
 
     def __init__(self, model: str | Path, server: str | None = None) -> None:
-        self.chat = LocalChat(str(model)) if server is None else ServerChat(str(model), server)
+        self.chat = LocalChat(str(model)) if server is None else _greeted(str(model), server)
         self.model, self.is_remote = short_name(model), server is not None
 
     def extra_repr_keys(self) -> list[str]:

@@ -22,6 +22,10 @@ from textattack_relitc.core.text.rewriting import repaired, tokens_changed
 
 _MOST_EFFORT = 4
 _READ_TOGETHER = 2
+# For a paid model: the offers of a stage that are read, those that it is asked about, and the most
+# that it is asked about one passage.
+_READ_FIRST, _PAID_A_STAGE, _MOST_PAID = 16, 6, 60
+_UNASKED = Verdict(False, -math.inf)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,11 @@ class Parts:
     panel: Panel | None  # with none, the search looks for the smallest flip
     settings: SearchSettings
     floor: float = 0.0  # a rewrite with a lower estimate is no result
+    is_frugal: bool = False  # the readers go first, since each query is paid for
+
+
+def _score(rewrite: Rewrite) -> float:
+    return rewrite.score
 
 
 class Revision:
@@ -51,6 +60,7 @@ class Revision:
         self.rejected: defaultdict[int, list[str]] = defaultdict(list)
         self.asked: set[tuple[int, str, int]] = set()
         self.best: Rewrite | None = None
+        self.paid = 0
 
     def run(self, start: str, falls_back: bool) -> Rewrite | None:
         """The best flip."""
@@ -153,18 +163,45 @@ class Revision:
                 is_new = text not in self.rewrites and Document.of(text).words
                 if is_new and self._could_win(bias - self.token_penalty * self.size_of(text)):
                     new.setdefault(text, (lot, bias))
+        rewrites = [
+            Rewrite(text, _UNASKED, size, bias - self.token_penalty * size, bias)
+            for text, (_, bias) in new.items()
+            for size in [self.size_of(text)]
+        ]
         tried: list[list[Rewrite]] = [[] for _ in offers]
-        for (text, (lot, bias)), verdict in zip(new.items(), self.judge(list(new)), strict=True):
-            self.rewrites[text] = rewrite = verdict and self._rewrite(text, verdict, bias)
-            tried[lot] += [rewrite] if rewrite else []
+        for rewrite in self._best_few(rewrites) if self.parts.is_frugal else self._asked(rewrites):
+            tried[new[rewrite.text][0]].append(rewrite)
         return tried
 
-    def _rewrite(self, text: str, verdict: Verdict, prior: float) -> Rewrite:
-        size = self.size_of(text)
-        short = max(0.0, self.settings.clear_probability - expit(verdict.margin))
+    def _asked(self, rewrites: list[Rewrite]) -> list[Rewrite]:
+        """Those that are allowed, with their verdicts."""
         needs_clarity = self.parts.panel and not self.request.keep_meaning
-        unclear = self.settings.unclear_penalty * short if needs_clarity else 0.0
-        return Rewrite(text, verdict, size, prior - self.token_penalty * size - unclear, prior)
+        for rewrite, verdict in zip(rewrites, self.judge([r.text for r in rewrites]), strict=True):
+            self.rewrites[rewrite.text] = verdict and rewrite
+            if verdict:
+                short = max(0.0, self.settings.clear_probability - expit(verdict.margin))
+                rewrite.verdict = verdict
+                rewrite.score -= self.settings.unclear_penalty * short if needs_clarity else 0.0
+        return [rewrite for rewrite in rewrites if rewrite.verdict is not _UNASKED]
+
+    def _best_few(self, rewrites: list[Rewrite]) -> list[Rewrite]:
+        """As `_asked`, for the best by their readers, until none of the rest could beat a flip."""
+        if self.paid >= _MOST_PAID:
+            raise BudgetSpent
+        waiting, asked = sorted(rewrites, key=_score)[-_READ_FIRST:], list[Rewrite]()
+        if self.parts.panel:
+            self.parts.panel.read(self.request, waiting)
+        waiting.sort(key=_score, reverse=True)
+        for at in range(0, _PAID_A_STAGE, _READ_TOGETHER):
+            bar = max((r.score for r in asked if r.verdict.reached), default=-math.inf)
+            due = [
+                r
+                for r in waiting[at : at + _READ_TOGETHER]
+                if r.score > bar and self._could_win(r.score) and r.estimate >= self.parts.floor
+            ]
+            asked += self._asked(due)
+        self.paid += len(asked)
+        return asked
 
     def size_of(self, text: str) -> int:
         return tokens_changed(self.request.text, text)
