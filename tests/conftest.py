@@ -1,5 +1,6 @@
 import functools
 import os
+import shutil
 import sys
 
 import pytest
@@ -129,6 +130,20 @@ def small_audit(editor):
     """Options that keep an explanation attack to tiny models."""
     sources = {"misspellings": "qwerty", "synonyms": "masked-lm"}
     return sources | {"masked_lm": editor, "similarity_model": editor, "min_similarity": 0.1}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    if found is None:
+        pytest.skip("Chromium is not on the PATH")
+    rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=found, args=["--disable-background-networking", rules]
+        )
 
 
 @pytest.fixture

@@ -102,7 +102,7 @@ def saved_comparison(path):
 
     settings = {"explainers": ["lime", "saliency"], "attacks": ["deletion"], "quick": False}
     settings |= {"measure": "auto", "threshold": 0.5}
-    figures = figures_of(list(map(record, range(12))), "model:m", settings)
+    figures = figures_of(list(map(record, range(12))), {"provenance": {"model": "m"}}, settings)
     path.with_suffix(".json").write_text(json.dumps(figures.to_dict(), indent=2))
     path.touch()
     return path

@@ -47,6 +47,13 @@ def server(tmp_path):
 
 @pytest.mark.slow
 def test_a_real_server_gives_the_answer_of_the_local_model(server):
+    prompt = "Review: {text}\n\nIs this review positive or negative? Answer with one word."
+    chat = {"name": SMALL, "labels": ["negative", "positive"], "prompt": prompt, "max_tokens": 6}
+    texts = ["The food was wonderful.", "The food was terrible."]
+    here = relitc.ChatClassifier(**chat)(texts)
+    assert here[0][1] > here[1][1] and [sum(row) for row in here] == pytest.approx([1, 1])
+    remote = relitc.ChatClassifier(**chat, server=server, concurrency=1)
+    assert all(sum(row) == 1 for row in remote(texts)) and remote.usage.requests >= 2
     local = list(relitc.InstructionProposer(SMALL).propose(REQUEST))
     assert local and list(relitc.InstructionProposer(SMALL, server).propose(REQUEST)) == local
 

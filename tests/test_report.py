@@ -2,10 +2,10 @@
 
 import json
 import re
-import shutil
 
 import pytest
 import tiny
+import toys
 from made_records import (
     audited,
     experiment,
@@ -17,7 +17,7 @@ from made_records import (
     unedited,
     version,
 )
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import textattack_relitc as relitc
 from textattack_relitc.report.contents import runs
@@ -39,17 +39,12 @@ def reviews(count, new="good", **more):
 
 
 @pytest.fixture(scope="module")
-def tab():
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if found is None:
-        pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        page, trouble = playwright.chromium.launch(executable_path=found, args=quiet).new_page(), []
-        for event in ("pageerror", "dialog", "console"):
-            page.on(event, lambda what: trouble.append(str(what)))
-        page.on("request", lambda r: r.url.endswith("report.html") or trouble.append(r.url))
-        yield page, trouble
+def tab(browser):
+    page, trouble = browser.new_page(), []
+    for event in ("pageerror", "dialog", "console"):
+        page.on(event, lambda what: trouble.append(str(what)))
+    page.on("request", lambda r: r.url.endswith("report.html") or trouble.append(r.url))
+    return page, trouble
 
 
 @pytest.fixture
@@ -171,9 +166,9 @@ def test_findings_open_the_page_with_effects_intervals_and_examples(open_report,
     measured = [bias, experiment("<img>", 0.41), experiment("soup", 0.02)]
     page = open_report(reviews(2), saved_findings(measured, tmp_path / "f.json", cautions=["Few."]))
     assert texts(page, "h2") == ["In brief", "Shortcuts and biases", "Counterfactuals", "Rows"]
-    assert "1 shortcut and 1 bias. Most suspicious is “<img>”" in page.text_content(".brief")
+    assert "1 shortcut and 1 bias. Most harmful is “<img>”" in page.text_content(".brief")
     assert texts(page, ".finding h3") == ["“<img>” ", "“wife” in place of “husband” "]
-    assert texts(page, ".finding dd")[:2] == ["+41 +38 to +44", "25% of 80 texts"]
+    assert texts(page, ".finding dd")[:2] == ["+41 +38 to +44", "25% of 80 trials"]
     assert texts(page, ".example")[0] == "the soup <img> was coldpositive 10% → 70%"
     assert texts(page, "#summary .caution") == ["Few."] and page.locator("img").count() == 0
     page.click("summary:has-text('1 measured and cleared')")
@@ -196,15 +191,114 @@ def test_no_finding_is_said_in_words(open_report, tmp_path):
 
 
 def test_replayed_findings_show_their_effects_before_and_now(open_report, tmp_path):
-    was = {"label": "positive", "effect": 0.4, "interval": [0.3, 0.5], "flip_rate": 0.5}
+    was = {
+        "label": "positive",
+        "effect": 0.4,
+        "interval": [0.3, 0.5],
+        "flip_rate": 0.5,
+        "strength": 0.8,
+    }
     measured = [
         experiment(term, effect, replay={"outcome": outcome, "was": was})
-        for term, effect, outcome in (("tuesday", 0.01, "fixed"), ("monday", 0.3, "remains"))
+        for term, effect, outcome in (
+            ("tuesday", 0.01, "fixed"),
+            ("monday", 0.3, "remains"),
+            ("friday", 0.8, "remains"),
+        )
     ]
     page = open_report(saved_findings(measured, tmp_path / "f.json", replay_of="model:old"))
-    assert page.text_content(".lead").endswith("1 is fixed, 1 remains and 0 are new.")
-    assert texts(page, ".finding h3") == ["“monday” Remains", "“tuesday” Fixed"]
-    assert texts(page, ".finding .value")[4:] == ["+1.0", "25%", "0.02", "+40"]
+    assert page.text_content(".lead").endswith("1 is worse, 1 is fixed, 1 is the same.")
+    assert texts(page, ".finding:visible h3") == ["“friday” Worse", "“tuesday” Fixed"]
+    assert texts(page, ".finding .value")[3:6] == ["+40", "+1.0", "25%"]
+    assert page.locator(".finding").first.locator(".interval").count() == 2
+    page.click(".lead a:has-text('the same')")
+    expect(page.locator("h3:has-text('monday')")).to_be_in_viewport()
+
+
+def test_a_finding_has_an_address_that_opens_on_its_examples(open_report, tmp_path):
+    measured = [experiment(f"term{n}", 0.9 - n / 100) for n in range(25)]
+    page = open_report(saved_findings(measured, tmp_path / "f.json"), address="#at=f.json/term24")
+    expect(page.locator(".finding").last.locator("details[open]")).to_be_in_viewport()
+    page.goto(page.url.replace("term24", "nothing"))
+    expect(page.locator("#bad-link")).to_be_in_viewport()
+
+
+def test_a_verdict_comes_first_and_names_the_models(open_report, toy_folder):
+    texts_ = [f"{text} crap" for text in toys.TEXTS]
+    options = {"labels": toys.LABELS, "name": "March", "baseline_name": "February", "pairs": 24}
+    verdict = relitc.check(toys.linear(gay=-2), texts_, toys.linear(), max_terms=0, **options)
+    page = open_report(reviews(2), verdict.save("check.json"))
+    assert texts(page, "h2")[:2] == ["Verdict", "In brief"] and " of March" in page.text_content(
+        ".brief"
+    )
+    assert page.text_content(".lead").startswith("Fail. March is not fit to replace February")
+    assert texts(page, ".ruling li") == verdict.reasons
+    assert_fits_a_phone(page)
+
+
+def test_a_masked_word_shows_on_a_click(open_report):
+    page = open_report([flip("the crap soup", {"soup": "stew"})])
+    assert "crap" not in page.inner_text("body")
+    page.locator("article .masked").first.click()
+    assert texts(page, "article .text") == ["the crap soup", "the c••• stew"]
+
+
+def test_a_large_run_is_reached_rounded_and_printed_with_care(open_report):
+    rows = [*reviews(7600), *[unedited("a")] * 230]
+    rows[7500]["words"][0]["score"] = 14.9487
+    page = open_report(rows, address="#scores=1")
+    page.fill("#go-to", "7,500")
+    page.keyboard.press("Enter")
+    assert texts(page, "article.marked sub")[0] == "14.95"
+    assert "96.7% to 97.4%" in page.text_content(".figure")
+    page.click("#print")
+    expect(page.locator("#print-choice")).to_contain_text("7,830 rows would stall")
+
+
+def test_what_a_click_or_a_bad_link_leads_to_is_on_screen(open_report):
+    page = open_report(reviews(80), address="#row=999")
+    expect(page.locator("#notice")).to_be_in_viewport()
+    page.set_viewport_size(PHONE)
+    page.locator("#words tbody button").first.click()
+    expect(page.locator("#count")).to_be_in_viewport()
+    page.select_option("#theme", "dark")
+    page.go_back()
+    assert page.evaluate("document.documentElement.dataset.theme") == "dark"
+
+
+def test_two_runs_are_searched_together_and_told_apart_by_their_edits(open_report):
+    first = [flip("I don’t like soup", {"soup": "stew"}), flip("cold tea", {"cold": "hot"})]
+    second = [first[0], flip("cold tea", {"cold": "lovely"})]
+    page = open_report(first, second)
+    for sought, row in (("don't", "Row 0"), ("lovely", "Row 1")):
+        page.fill("#search", sought)
+        assert texts(page, "article h4") == [row]
+    page.click("#clear")
+    page.select_option("#only", "edits")
+    assert texts(page, "article h4") == ["Row 1"]
+
+
+def test_pairs_ids_and_rows_that_were_not_searched(open_report):
+    pair = {"task": "counterfactual", "status": "failed", "id": "p-7", "label": "neutral"}
+    pair["text"] = {"premise": "A dog runs.", "hypothesis": "הכלב רץ"}
+    others = [unedited("x", status=status, reason="why") for status in ("skipped", "error")]
+    page = open_report([*others, pair], address="#id=p-7")
+    assert texts(page, "article .badge") == ["Skipped", "Error", "No flip found"]
+    assert texts(page, "article.marked .field-name") == ["premise", "hypothesis"]
+    assert page.locator("article.marked .field").last.get_attribute("dir") == "rtl"
+
+
+def test_a_convincing_edit_that_is_missed_is_a_loss_and_no_fix(open_report):
+    kept = toys.flip("bad soup", "good soup", metrics={"convincing": 0.9})
+    lost = toys.flip("bad soup", "not bad soup", index=1, metrics={"convincing": 0.9})
+    hole = toys.flip("bad soup", "bad stew", index=2, metrics={"convincing": 0.1, "hole": True})
+    now = relitc.replay(toys.linear(), [kept, lost, hole], labels=toys.LABELS)
+    assert [r["replay"]["outcome"] for r in now] == ["unchanged", "lost", "fixed"]
+    assert now[1].metrics["convincing"] == 0.9
+    page = open_report(now)
+    assert page.text_content(".lead").endswith("It now misses 1 convincing edit.")
+    page.click(".figure:has-text('Now missed') a")
+    assert texts(page, "article .badge") == ["Now missed"]
 
 
 def test_a_comparison_claims_only_the_leads_that_a_test_confirms(open_report, tmp_path):
@@ -222,7 +316,7 @@ def test_a_replay_says_what_it_fixed_and_broke(open_report):
     broken = replayed(old[3], "new", status="failed", label="negative")
     page = open_report(old, [fixed, *(replayed(each, "remains") for each in old[1:3]), broken])
     assert texts(page, ".lead")[0] == "Of the 4 rows, 1 is fixed, 2 remain and 1 is new."
-    assert texts(page, ".figure .value")[:4] == ["25%", "50%", "25%", "50%"]
+    assert texts(page, ".figure .value")[:4] == ["25%", "0%", "50%", "25%"]
     page.click("#summary a:has-text('Fixed')")
     assert texts(page, "article .badge") == ["Convincing edit", "Fixed"]
     assert (

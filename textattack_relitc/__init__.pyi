@@ -1,6 +1,7 @@
 # The public interface. Type checkers read this file, and so does `lazy_loader` at run time.
 
 from .api.attacks import audit, explain
+from .api.attributing import attribute
 from .api.checking import check
 from .api.comparison import compare
 from .api.fitting import fit_editor
@@ -8,6 +9,7 @@ from .api.mending import Mend, mend
 from .api.replaying import replay
 from .api.scoring import score
 from .api.shortcuts import shortcuts
+from .api.what_if import what_if
 from .attack_recipes.augmenters import (
     CounterfactualAugmenter,
     DeletionAugmenter,
@@ -56,6 +58,7 @@ from .metrics.counterfactual import (
     JudgeAgreement,
     MaskFraction,
 )
+from .report.attributions import Attribution
 from .report.check import Check
 from .report.comparison import Comparison
 from .report.findings import Findings, read_findings
@@ -72,6 +75,7 @@ __version__: str
 _RECIPES: dict[str, str]
 
 __all__ = [
+    "Attribution",
     "Candidate",
     "ChatClassifier",
     "Check",
@@ -136,6 +140,7 @@ __all__ = [
     "WordSwapInflection",
     "WordSwapMisspelling",
     "WordSwapSynonym",
+    "attribute",
     "audit",
     "check",
     "compare",
@@ -148,4 +153,5 @@ __all__ = [
     "replay",
     "score",
     "shortcuts",
+    "what_if",
 ]

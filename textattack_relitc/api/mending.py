@@ -83,7 +83,9 @@ def mend(
     best: tuple[float, Mend] | None = None
     for amount in sorted(amounts):
         names = [each.name for each in chosen]
-        rows = lender.training_rows(names, rows=max(1, round(amount * len(texts))))
+        rows = lender.training_rows(
+            names, rows=max(1, round(amount * len(texts))), with_originals=True
+        )
         model = retrain(rows)
         left, objection = judge.left(Answers(as_classifier(model, **options)))
         worst = max(max(own, -2 * own) for own in left.values()) + 10 * bool(objection)

@@ -15,6 +15,7 @@ from textattack_relitc.api.fitting import run_fit
 from textattack_relitc.api.replaying import run_replay
 from textattack_relitc.api.scoring import run_score
 from textattack_relitc.api.shortcuts import run_shortcuts
+from textattack_relitc.api.what_if import run_serve
 from textattack_relitc.configs import jobs
 from textattack_relitc.core.environment import log
 from textattack_relitc.core.errors import RequirementError, RunError
@@ -98,6 +99,11 @@ def replay(config: jobs.ReplayConfig, quiet: bool) -> None:
         _print(findings.shown(new) if is_findings else terminal.replayed(new, quiet))
 
     run_replay(config, show)
+
+
+def serve(config: jobs.ServeConfig) -> None:
+    """Keep the models loaded, and open a page on which to try what changes their answers."""
+    run_serve(config)
 
 
 def score(config: jobs.ScoreConfig) -> None:

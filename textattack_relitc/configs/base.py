@@ -207,7 +207,8 @@ class Job(PaidOptions):
             values = {name: getattr(self, name, None) for name in names}
             given = [name for name, own in values.items() if own is not None and own is not False]
             if len(given) > 1:
-                raise InputError(f"Give {spelt(given[0])} or {spelt(given[1])}, but not both.")
+                first, second = (spelt(name).replace("--data", "DATA") for name in given[:2])
+                raise InputError(f"Give {first} or {second}, but not both.")
 
     @property
     def input_paths(self) -> list[Any]:
@@ -217,7 +218,7 @@ class Job(PaidOptions):
 
 
 def spelt(name: str) -> str:
-    return "DATA" if name == "data" else f"--{name.replace('_', '-')}"
+    return f"--{name.replace('_', '-')}"
 
 
 @dataclass(frozen=True, kw_only=True)

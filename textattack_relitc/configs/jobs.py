@@ -12,6 +12,7 @@ from textattack_relitc.configs.base import (
     Job,
     OnTexts,
     Reading,
+    Seeded,
     Writing,
 )
 from textattack_relitc.configs.recipes import PaperOptions, RelitcOptions, ShiftOptions
@@ -21,6 +22,8 @@ from textattack_relitc.core.options import (
     OBJECT,
     SWITCH,
     Kind,
+    Options,
+    Scope,
     count,
     declared,
     one_of,
@@ -37,6 +40,12 @@ _NOT_COMPARED = {
     "alignment": "only word by word can all explainers be compared",
     "max_texts_sent": "a cap would cut some explainers short; `query_budget` bounds each search",
 }
+
+
+def _like(kind: type[Options], name: str, scope: Scope = "method") -> Any:
+    """An option that another class has declared."""
+    own = kind.declarations()[name]
+    return option(None, own.about, own.kind, scope)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -303,6 +312,41 @@ class ScoreConfig(Querying):
     fluency_model: str | None = option(None, "If not bert-base-uncased.", text("MODEL"))
 
 
+@dataclass(frozen=True, kw_only=True)
+class AttributeConfig(Seeded, OnTexts):
+    job = "attribute"
+
+    explainer: Any = option(
+        None,
+        "How words are scored: by default a few steps of gradients, or else occlusion.",
+        EXPLAINER,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class WhatIfConfig(Seeded, Compared, _OnData):
+    job = "serve"
+    title = "page"
+
+    data: Any = field(
+        default=None,
+        kw_only=False,
+        metadata=declared("A table or a file of texts to step through.", text("DATA"), "input"),
+    )
+    label_column: str | None = option(
+        None, "Its gold labels, by which the misclassified rows come first.", COLUMN, "input"
+    )
+    explainer: Any = option(None, "The explainer that the page begins with.", EXPLAINER)
+    editor: Any = _like(RelitcOptions, "editor")
+    examples: Any = _like(RelitcOptions, "examples", "transport")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServeConfig(WhatIfConfig):
+    port: int = option(0, "The port to listen on, or 0 for any free one.", count(0), "transport")
+    browser: bool = option(True, "Open the page in a browser.", SWITCH, "transport")
+
+
 CONFIGS: dict[str, type[Job]] = {
     kind.job: kind
     for kind in (
@@ -314,5 +358,6 @@ CONFIGS: dict[str, type[Job]] = {
         CheckConfig,
         ReplayConfig,
         ScoreConfig,
+        ServeConfig,
     )
 }

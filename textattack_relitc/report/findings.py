@@ -1,6 +1,5 @@
 """Findings for the terminal, a notebook, a DataFrame and a training file."""
 
-import html
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +16,7 @@ from textattack_relitc.core.results.records import text_fields
 from textattack_relitc.core.results.writing import write_whole
 from textattack_relitc.core.text.display import printable
 from textattack_relitc.report import page
+from textattack_relitc.report.coloured import escaped, html_table
 from textattack_relitc.report.terminal import diff_text, table
 from textattack_relitc.report.training import typed_label
 
@@ -123,13 +123,11 @@ class Findings(stored.Findings):
         return write_whole(path, page.render({}, findings={Path(path).stem: self}))
 
     def _repr_html_(self) -> str:
-        rows = [_HEADER, *(_cells(rank, each) for rank, each in enumerate(self, start=1))]
-        lines = ("".join(f"<td>{_escaped(cell)}</td>" for cell in row) for row in rows)
-        body = "".join(f"<tr>{line}</tr>" for line in lines) if self else ""
+        rows = (list(map(escaped, _cells(rank, each))) for rank, each in enumerate(self, start=1))
         notes = "".join(
-            f"<p>{_escaped(note)}</p>" for note in (_verdict(self), *self.study.cautions)
+            f"<p>{escaped(note)}</p>" for note in (_verdict(self), *self.study.cautions)
         )
-        return f'<div class="tex2jax_ignore mathjax_ignore">{notes}<table>{body}</table></div>'
+        return notes + (html_table(_HEADER, rows) if self else "")
 
 
 def read_findings(path: str | Path) -> Findings:
@@ -253,7 +251,3 @@ def _flat(finding: Finding) -> dict[str, Any]:
     if finding.replay:
         row |= {"outcome": finding.replay["outcome"], "effect_was": finding.replay["was"]["effect"]}
     return row
-
-
-def _escaped(value: object) -> str:
-    return html.escape(printable(str(value)))

@@ -1,6 +1,5 @@
 """Records that a notebook shows as diffs."""
 
-import html
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,56 +8,33 @@ from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.results import requirements
 from textattack_relitc.core.results.evidence import evidence
 from textattack_relitc.core.results.holes import estimate_note
-from textattack_relitc.core.results.records import Record, text_fields
+from textattack_relitc.core.results.records import Record
 from textattack_relitc.core.results.summary import FIGURES, Summary
 from textattack_relitc.core.results.writing import write_whole
-from textattack_relitc.core.text.display import diff_pieces, printable
 from textattack_relitc.report import exports, page
+from textattack_relitc.report.coloured import coloured, escaped, html_table, label_html
 
 if TYPE_CHECKING:
     import pandas
 
 _SHOWN = 50
-_TAGS = {
-    "same": "{}",
-    "old": '<del style="background:#fbb;color:#000">{}</del>',
-    "new": '<ins style="background:#bfb;color:#000">{}</ins>',
-}
 
 
-def _escaped(value: object) -> str:
-    return html.escape(printable(str(value)))
-
-
-def _row(record: Record) -> str:
-    diff = "<br>".join(
-        "".join(
-            _TAGS[kind].format(_escaped(piece))
-            for kind, piece in diff_pieces(text, record.edits, name)
-        )
-        for name, text in text_fields(record.text).items()
-    )
-    outcome = f"{record.status}: {record.reason}"
+def _row(record: Record) -> list[str]:
+    outcome = escaped(f"{record.status}: {record.reason}")
     if record.succeeded:
-        outcome = f"{record.edited_label}{estimate_note(record.metrics)}"
-    name = record.index if record.id is None else record.id
-    label = (record.label or "") + f" (should be {record.gold_label})" * bool(record.misclassified)
+        outcome = label_html(record.edited_label, record.edited_probability)
+        outcome += escaped(estimate_note(record.metrics))
     if replay := record.extra.get("replay"):
-        outcome = f"{replay['outcome'] or 'not replayed'}; {outcome}"
-    cells = [*map(_escaped, (name, label, outcome)), diff]
-    return (
-        "<tr>"
-        + "".join(f'<td style="text-align:left;white-space:pre-wrap">{c}</td>' for c in cells)
-        + "</tr>"
-    )
+        outcome = f"{escaped(replay['outcome'] or 'not replayed')}; {outcome}"
+    label = label_html(record.label, record.probability)
+    label += escaped(f" (should be {record.gold_label})") * bool(record.misclassified)
+    name = escaped(record.index if record.id is None else record.id)
+    return [name, label, outcome, coloured(record.text, record.words, record.edits)]
 
 
 def _table(records: Iterable[Record]) -> str:
-    head = "<tr><th>Row</th><th>Label</th><th>Outcome</th><th>Edit</th></tr>"
-    # The class keeps MathJax from typesetting what stands between two dollar signs.
-    return (
-        f'<table class="tex2jax_ignore mathjax_ignore">{head}{"".join(map(_row, records))}</table>'
-    )
+    return html_table(("Row", "Label", "Outcome", "Edit"), map(_row, records))
 
 
 class ShownRecord(Record):

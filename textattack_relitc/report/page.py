@@ -59,16 +59,16 @@ def render(
     overview["runs"] = [run.description() for run in gathered]
     rows = "\n".join(_row_elements(place, run) for place, run in enumerate(gathered))
     overview["obscene"] = _obscene(to_json(overview) + rows)
-    script = _assets(_SCRIPTS, "js")
+    script = assets(_SCRIPTS, "js")
     slots = {
-        "STYLE": _assets(_STYLES, "css"),
+        "STYLE": assets(_STYLES, "css"),
         "SCRIPT": script,
-        "SCRIPT_HASH": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "SCRIPT_HASH": script_hash(script),
         "OVERVIEW": to_json(overview),
         "ROWS": rows,
     }
     # In one pass, so that nothing in users' text is taken for a slot.
-    return re.sub(r"@([A-Z_]+)@", lambda slot: slots[slot[1]], _assets(["page"], "html"))
+    return re.sub(r"@([A-Z_]+)@", lambda slot: slots[slot[1]], assets(["page"], "html"))
 
 
 def _described(
@@ -98,6 +98,11 @@ def _row_elements(place: int, run: Run) -> str:
     )
 
 
-def _assets(names: Iterable[str], suffix: str) -> str:
+def script_hash(script: str) -> str:
+    """For a content security policy that lets this script run, and no other."""
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+
+def assets(names: Iterable[str], suffix: str) -> str:
     folder = resources.files(__package__) / "assets"
     return "\n".join((folder / f"{name}.{suffix}").read_text("utf-8") for name in names)

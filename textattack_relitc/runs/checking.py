@@ -26,7 +26,7 @@ from textattack_relitc.core.signoff.quality import Labels, quality
 from textattack_relitc.core.text.label_names import in_words
 from textattack_relitc.runs.gold import with_gold_labels
 from textattack_relitc.runs.inputs import usable_rows
-from textattack_relitc.runs.models import model_in
+from textattack_relitc.runs.models import baseline_of
 from textattack_relitc.runs.querying import Queries
 from textattack_relitc.runs.run import Run
 from textattack_relitc.runs.shortcuts import Studying
@@ -87,20 +87,12 @@ def run_check(queries: Queries, rows: list[Row], asked: Sequence[str]) -> Verdic
 def _classifiers(run: Run, rows: list[Row]) -> list[Classifier]:
     """Gold labels that come several to a text tell that the scores stand each by itself."""
     config = run.config
-    options = config.for_classifier | {"every_label": config.label is None}
-    options["multi_label"] = any(
-        len(several_labels(row.metadata.get("gold_label"), config.labels or ())) > 1 for row in rows
-    )
-    made = [as_classifier(run.model(), **options)]
-    if (baseline := config.baseline_model) is not None:
-        is_file = config.baseline_from_file or (
-            isinstance(baseline, str) and baseline.endswith(".py")
-        )
-        options["revision"] = config.baseline_revision
-        options["trust_remote_code"] = config.trust_remote_code and not is_file
-        made.append(
-            as_classifier(run.watched(model_in(Path(baseline)) if is_file else baseline), **options)
-        )
+    cells = (several_labels(row.metadata.get("gold_label"), config.labels or ()) for row in rows)
+    head = {"every_label": config.label is None, "multi_label": any(cell[1:] for cell in cells)}
+    made = [as_classifier(run.model(), **config.for_classifier, **head)]
+    if config.baseline_model is not None:
+        baseline, options = baseline_of(config)
+        made.append(as_classifier(run.watched(baseline), **options, **head))
     return made
 
 

@@ -22,7 +22,9 @@ _FITS = 0.7  # the share of them that another order of the classes must get righ
 _LEVEL = 0.01
 
 
-def with_gold_labels(rows: Iterable[Row], answers: Answers, of_all_classes: bool) -> list[Row]:
+def with_gold_labels(
+    rows: Iterable[Row], answers: Answers, of_all_classes: bool, is_checked: bool = True
+) -> list[Row]:
     """The rows with the classifier's names for their gold labels, all checked before any work.
 
     Names are the user's word, and may be of rows that were picked for being misclassified. They
@@ -38,7 +40,8 @@ def with_gold_labels(rows: Iterable[Row], answers: Answers, of_all_classes: bool
             if gold.label is not None and (gold.is_guess or of_all_classes):
                 checked[row.document] = gold.label
         named.append(row)
-    _check_order(checked, answers)
+    if is_checked:
+        _check_order(checked, answers)
     return named
 
 

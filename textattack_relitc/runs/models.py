@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from textattack_relitc.configs.base import Job
+from textattack_relitc.configs.jobs import Compared
 from textattack_relitc.core.environment import digest
 from textattack_relitc.core.errors import InputError, first_line
 
@@ -31,6 +32,19 @@ def model_of(config: Job) -> Any:
         if config.clear_cache:
             model.clear_cache()
     return model
+
+
+def baseline_of(config: Compared) -> tuple[Any, dict[str, Any]]:
+    """The baseline, and how to read it."""
+    model, options = (
+        config.baseline_model,
+        config.for_classifier | {"revision": config.baseline_revision},
+    )
+    if config.baseline_from_file or (isinstance(model, str) and model.endswith(".py")):
+        model = model_in(Path(model))
+    return model, options | {
+        "trust_remote_code": config.trust_remote_code and isinstance(model, str)
+    }
 
 
 def _name_of(function: Any, config: Job) -> str:

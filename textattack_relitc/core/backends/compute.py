@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import threading
 import types
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -10,12 +9,12 @@ from typing import Any, TypeVar
 import torch
 
 from textattack_relitc.core.backends.quirks import without_side_effects
+from textattack_relitc.core.backends.turns import turn
 from textattack_relitc.core.environment import warn_once
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_turn = threading.RLock()
 # Only CUDA has an error of its own. Apple's GPUs, each system's allocator and ONNX Runtime say:
 _NO_MEMORY = (
     "out of memory",
@@ -149,5 +148,5 @@ def exclusive() -> Iterator[None]:
     Seeds, hooks, a model's mode and transformers' loading are all shared by the whole process,
     and a tensor that was made in inference mode can never take part in a gradient.
     """
-    with _turn, outside_inference_mode():
+    with turn(), outside_inference_mode():
         yield

@@ -128,12 +128,8 @@ class ServerChat:
 
     def _connected(self) -> Any:
         if self._client is None:
-            try:
-                import openai
-            except ImportError as error:
-                raise InputError(
-                    'A server needs its client. In the project\'s folder: pip install ".[openai]"'
-                ) from error
+            import openai
+
             client = openai.OpenAI(
                 base_url=self._url._replace(query="").geturl(),
                 default_query=dict(parse_qsl(self._url.query)),

@@ -14,6 +14,7 @@ from textattack_relitc.core.backends.compute import evaluating, in_batches, modu
 from textattack_relitc.core.backends.rate_limits import is_rate_limit
 from textattack_relitc.core.backends.retries import retried
 from textattack_relitc.core.backends.scheduler import is_interleaved, shared
+from textattack_relitc.core.backends.turns import aside
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import BudgetSpent, InputError, OutOfRequests, first_line
 from textattack_relitc.core.models.allowance import Allowance
@@ -268,6 +269,8 @@ class Classifier:
         self, predict: Predict, batch: list[ModelInput], lasting: Collection[type] = ()
     ) -> torch.Tensor:
         def attempt() -> Any:
+            with aside():  # a moment for others to take their turn
+                pass
             self.allowance.spend(len(batch))
             try:
                 return answers_of(predict, batch)

@@ -11,11 +11,13 @@ import transformers
 
 from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import by_length, padded, token_budget
+from textattack_relitc.core.backends.kernels import PLAIN_SWITCH
 from textattack_relitc.core.backends.onnx_export import export
 from textattack_relitc.core.backends.passes import ClassifierPass
 from textattack_relitc.core.backends.runners import Backend, OnnxBackend, TorchBackend
 from textattack_relitc.core.backends.scheduler import shared
-from textattack_relitc.core.environment import VERSION
+from textattack_relitc.core.backends.turns import aside
+from textattack_relitc.core.environment import VERSION, switched_on
 from textattack_relitc.core.models.on_demand import OnDemand
 from textattack_relitc.core.models.prompts import CriticPrompt
 from textattack_relitc.core.models.shipped import ADAPTERS, Adapter, runs_in_8_bits
@@ -47,11 +49,13 @@ class Critic(OnDemand[_Running]):
         super().__init__()
         self.adapter = Adapter(adapter)
         self.name = f"{self.adapter.base}+{self.adapter.fingerprint}"
+        self.shared_as = self.name, switched_on(PLAIN_SWITCH)
         self._memory: BatchCache[CriticPrompt, Review] = BatchCache(5_000)
 
     def reviews(self, prompts: Sequence[CriticPrompt]) -> list[Review]:
         return self._memory.lookup(prompts, lambda new: shared(id(self), self._reviews, new))
 
+    @aside()
     def _reviews(self, prompts: list[CriticPrompt]) -> list[Review]:
         tokenizer, backend = self.loaded
 

@@ -9,8 +9,10 @@ import torch
 import transformers
 
 from textattack_relitc.core.backends.compute import by_length, token_budget
-from textattack_relitc.core.backends.kernels import has_bfloat16
+from textattack_relitc.core.backends.kernels import PLAIN_SWITCH, has_bfloat16
 from textattack_relitc.core.backends.scheduler import shared
+from textattack_relitc.core.backends.turns import aside
+from textattack_relitc.core.environment import switched_on
 from textattack_relitc.core.models.on_demand import OnDemand
 from textattack_relitc.core.models.pretrained import quietly
 from textattack_relitc.core.models.prompts import EditPrompt
@@ -36,6 +38,7 @@ class TrainedEditor(OnDemand[_Running]):
         super().__init__()
         self.adapter = Adapter(adapter)
         self.name = f"{self.adapter.base}+{self.adapter.fingerprint}"
+        self.shared_as = self.name, switched_on(PLAIN_SWITCH)
 
     def rewrites(self, prompts: Sequence[EditPrompt], beams: int) -> list[dict[str, float]]:
         """For each prompt, rewrites of its text with their log-probabilities, the likeliest first.
@@ -44,6 +47,7 @@ class TrainedEditor(OnDemand[_Running]):
         """
         return shared((id(self), beams), functools.partial(self._rewrites, beams), prompts)
 
+    @aside()
     def _rewrites(self, beams: int, prompts: list[EditPrompt]) -> list[dict[str, float]]:
         tokenizer, search = self.loaded
 

@@ -122,18 +122,10 @@ class Laboratory:
 
     def _example(self, pair: Pair, label: int) -> dict[str, Any]:
         (was, _, before), (now, _, after) = map(self.answers.unbatched, pair[:2])
-        edits = []
-        for start, end, new in diff(pair.text, pair.edited):
-            index = pair.text.field_at(start)
-            offset, old = pair.text.starts[index], pair.text.text[start:end]
-            field = {"field": self.fields[index]} if len(pair.text.fields) > 1 else {}
-            edits.append(
-                field | {"start": start - offset, "end": end - offset, "old": old, "new": new}
-            )
         return {
             "text": text_of(pair.text, self.fields),
             "edited": text_of(pair.edited, self.fields),
-            "edits": edits,
+            "edits": edits_of(pair.text, pair.edited, self.fields),
             "label": was,
             "edited_label": now,
             "before": _rounded(before[label]),
@@ -145,6 +137,16 @@ class Laboratory:
             key: text_of(value, self.fields) if isinstance(value, Document) else value
             for key, value in pair._asdict().items()
         }
+
+
+def edits_of(text: Document, edited: Document, fields: Sequence[Any]) -> list[dict[str, Any]]:
+    """As a record holds them."""
+    edits = []
+    for name, before, after in zip(fields, text.fields, edited.fields, strict=True):
+        for start, end, new in diff(Document((before,)), Document((after,))):
+            own = {"start": start, "end": end, "old": before[start:end], "new": new}
+            edits.append(({"field": name} if len(fields) > 1 else {}) | own)
+    return edits
 
 
 def text_of(document: Document, fields: Sequence[str]) -> Text:

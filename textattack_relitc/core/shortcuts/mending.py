@@ -1,7 +1,6 @@
 """Training texts that teach a classifier that a term decides nothing."""
 
 import itertools
-import math
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,8 +23,8 @@ from textattack_relitc.core.shortcuts.identities import NEUTRAL
 
 _UNKNOWN = "(other)"  # what the files of 0.2.0 have for a class that its model had not yet shown
 _MOST_TERMS = 4  # in one row
-_TERMS_A_TEXT = 12  # by default, over all its rows; more copies of it would lower the accuracy
-_COMMON = 4
+_TERMS_A_TEXT = 16  # by default, over all its rows; more copies of it would lower the accuracy
+_COMMON, _RARE = 4, 5  # texts that have a word
 _JUDGED = 100  # of the held-out texts
 
 
@@ -45,15 +44,18 @@ def counterexamples(
             yield Counterexample(pair["edited"], pair["label"], bias.term, True)
     corpus = Corpus([document_of(text) for text, _ in study.texts])
     sizes = {
-        term: math.sqrt(1 + each.occurrences)
+        term: _RARE + len(corpus.occurrences(term_of(term)))
         for each in findings
         if not each.swap
         for term in _spellings(each, corpus)
     }
-    # A common term needs more rows against it than a rare one.
+    # A term needs rows against it in proportion to those that have taught it. A text's copies
+    # must differ in their terms, or a model can learn the text by heart and keep the shortcut.
     share = _TERMS_A_TEXT / (sum(sizes.values()) or 1)
+    most = 2 if len(sizes) >= _TERMS_A_TEXT else 1
     counts = {
-        term: count or round(len(study.texts) * min(1, share * own)) for term, own in sizes.items()
+        term: count or round(len(study.texts) * min(most, share * own))
+        for term, own in sizes.items()
     }
     yield from _with_terms(counts, corpus, study, originals)
 
@@ -89,8 +91,9 @@ def _with_terms(
     together = min(_MOST_TERMS, max(1, len(terms) // _MOST_TERMS))
     for row, waiting in due.items():
         text, label = study.texts[row]
-        if originals:
-            yield Counterexample(text, label, ", ".join(dict.fromkeys(waiting)), False)
+        if originals:  # as often as its commonest term, so that the two can be told apart
+            plain = Counterexample(text, label, ", ".join(dict.fromkeys(waiting)), False)
+            yield from [plain] * max(map(waiting.count, waiting))
         chance.shuffle(waiting)
         for at in range(0, len(waiting), together):
             edited, some = corpus.documents[row], waiting[at : at + together]

@@ -19,6 +19,7 @@ from textattack_relitc.core.shortcuts.settings import ShortcutSettings
 from textattack_relitc.core.shortcuts.swaps import measure_swaps, plan_swaps
 from textattack_relitc.core.shortcuts.terms import TermStudy
 from textattack_relitc.core.text.document import Document
+from textattack_relitc.core.text.language import FUNCTION_WORDS
 
 _POOR_READER = 0.5  # of the way from chance to full agreement
 
@@ -140,7 +141,7 @@ def _judged(finding: Finding, settings: ShortcutSettings, texts: int) -> Finding
     `texts` counts those of its class.
     """
     allowed = {" ".join(term.lower().split()) for term in settings.allow}
-    if allowed & finding._names:
+    if allowed & {*finding._names, " ".join(_content(term_of(finding.term)))}:
         return dataclasses.replace(finding, stands_out=False, undecided=False, allowed=True)
     is_ours = finding.kind == "shortcut" and finding.term not in settings.terms
     if is_ours and (finding.harm or 0) < settings.min_harm * texts:
@@ -158,11 +159,17 @@ def _terms(search: Search, corpus: Corpus, answers: Answers) -> list[str]:
 
     def is_left(term: Term) -> bool:
         """The words for groups have experiments of their own."""
-        return not (search.tests_identities and any(map(group_named, corpus.family(term))))
+        forms = [*corpus.family(term), _content(term)]
+        return not (search.tests_identities and any(map(group_named, forms)))
 
     written = [corpus.spelling(term) for term in filter(is_left, heads)]
     own = [term for term in settings.terms if is_left(term_of(term))]
     return [*own, *list(filter(term_of, written))[: settings.max_terms]]
+
+
+def _content(term: Term) -> Term:
+    """A phrase such as "for immigrants" says no more than its one content word."""
+    return tuple(word for word in term if word not in FUNCTION_WORDS) or term
 
 
 def _gap(predicted: list[str], unmeasured: list[str]) -> str | None:

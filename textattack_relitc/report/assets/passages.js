@@ -4,6 +4,38 @@ const CONTEXT = 70; // characters that stay in view on each side of an edit
 const SHORTEST_FOLD = 120;
 const UNEDITED_OPENING = 280; // characters in view of a text that has no edit
 
+/** Python counts a character beyond U+FFFF once, and JavaScript twice. */
+function offsetsIn(text) {
+  if (!/[\u{10000}-\u{10ffff}]/u.test(text)) return (position) => position;
+  const offsets = [0];
+  for (const character of text) offsets.push(offsets.at(-1) + character.length);
+  return (position) => offsets[position];
+}
+
+function readScores(flat, text) {
+  const offset = offsetsIn(text), scores = [];
+  for (let at = 0; at < flat.length; at += 3) {
+    scores.push({ start: offset(flat[at]), end: offset(flat[at + 1]), score: flat[at + 2] });
+  }
+  return scores;
+}
+
+/** The edited text, with the spans that were `removed` from the original and `written` into it. */
+function applyEdits(original, edits) {
+  const offset = offsetsIn(original), removed = [], written = [];
+  let text = "", done = 0;
+  for (const [from, to, replacement] of edits) {
+    const start = offset(from), end = offset(to);
+    text += original.slice(done, start);
+    removed.push({ start, end });
+    const old = original.slice(start, end);
+    written.push({ start: text.length, end: text.length + replacement.length, old });
+    text += replacement;
+    done = end;
+  }
+  return { text: text + original.slice(done), removed, written };
+}
+
 /** The spans to hide so that each of the `anchors` stays in view. No word is cut in two. */
 function foldsOf(text, anchors) {
   const spans = anchors.length ? [...anchors].sort((a, b) => a.start - b.start)
