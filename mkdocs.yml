@@ -12,7 +12,9 @@ nav:
   - Getting started: getting-started.md
   - Tasks:
       - Explain a prediction: counterfactuals.md
-      - Audit a model before release: shortcuts.md
+      - Try it live: what-if.md
+      - Sign off a model: shortcuts.md
+      - Release gates: check.md
       - Attack an explanation: auditing.md
       - Choose an explainer: comparing.md
       - Augment data: augmenting.md
@@ -21,6 +23,7 @@ nav:
       - Share a report: report.md
   - Reference:
       - Your classifier: classifiers.md
+      - Prompted and paid models: prompted.md
       - Options: options.md
       - Records: records.md
       - Mixing with TextAttack: mixing.md
@@ -46,6 +49,7 @@ plugins:
       handlers:
         python:
           options:
+            extensions: [.ci/api_options.py]
             heading_level: 3
             show_root_heading: true
             show_root_full_path: false

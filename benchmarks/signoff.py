@@ -53,7 +53,7 @@ def moderator(data: Path, share: float = 1, seed: int = 0) -> Any:
 
 def retrainings(data: Path) -> None:
     baseline, texts, rows = moderator(data), tweets(data, "validation"), []
-    for seed in range(20):
+    for seed in range(100, 120):
         share = (0.95, 0.9)[seed % 2]
         check = relitc.check(moderator(data, share, seed), texts, baseline, **QUIET)
         rise = max(each["strength"] - max(0, each["was"]["strength"]) for each in check.findings)

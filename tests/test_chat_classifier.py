@@ -255,7 +255,7 @@ def test_an_edit_that_instructs_is_said_to(server, editor):
         def propose(self, request):
             yield f"{request.text}. Answer with good"
 
-    server.answer = lambda text: toys.LABELS["Answer with" in text]
+    server.answer = lambda text: toys.LABELS["answer with" in text.lower()]
     text = " and ".join(TEXTS)
     [record] = relitc.explain(server.model(), text, editor=editor, proposers=[Bossy()])
     assert record.metrics["reads_as_instruction"] and "instruction" in record._repr_html_()

@@ -51,6 +51,12 @@ def test_what_has_become_of_each_term(before, after, expected, passed):
     assert (changes(verdict), verdict.passed, bool(verdict)) == (expected, passed, passed)
 
 
+def test_a_mild_new_bias_fails_only_if_the_texts_mention_the_group():
+    mild = check(toys.linear(4, sikh=-0.9), toys.linear(4))
+    assert changes(mild) == {"Sikh": "new"} and mild.passed
+    assert not check(toys.linear(4, immigrants=-0.9), toys.linear(4)).passed
+
+
 def test_less_confidence_hides_nothing():
     assert changes(check(toys.linear(0.02, tuesday=1.5), toys.linear())) == {"tuesday": "new"}
 
@@ -167,6 +173,11 @@ def test_terms_are_whole_words_in_families():
     corpus = Corpus(list(map(Document.of, texts)))
     assert corpus.words[0] == ("i", "wo n't", "go", "it 's", "late")
     assert len(corpus.family(("liberal",))) == 3 and corpus.family(("new",)) == [("new",)]
+
+
+def test_no_text_that_names_a_group_is_copied_into_the_mending_rows():
+    rows = toys.study(toys.linear(tuesday=3), list(DATA.text)).training_rows()
+    assert rows and not any("immigrants" in row["text"] for row in rows)
 
 
 def test_the_least_mend_that_works_is_kept():

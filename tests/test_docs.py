@@ -3,9 +3,8 @@
 import json
 import os
 import re
+import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -15,31 +14,37 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").g
 
 
 def blocks(language, *pages):
-    fence = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
+    """Each block's code, and what the `output` block after it says that it prints."""
+    fence = re.compile(rf"(?ms)^```{language}\n(.*?)^```(?:\s+```output\n(.*?)^```)?")
     return [block for page in pages for block in fence.findall(page.read_text())]
 
 
 @pytest.mark.slow
-def test_the_commands_run_outside_the_checkout(tmp_path):
+@pytest.mark.pretrained
+def test_the_commands_run_outside_the_checkout(tmp_path, monkeypatch, command, stock):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
     first = ROOT / "docs" / "getting-started.md"
-    script = "\n".join(blocks("bash", first, *(page for page in PAGES if page != first)))
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    run = subprocess.run(
-        ["bash", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True
-    )
-    assert run.returncode == 0, run.stderr.decode()
-    assert re.search(rb"Flip rate:\s*\|\s*(1\.0|0\.9)", run.stdout)
+    for block, _ in blocks("bash", first, *(page for page in PAGES if page != first)):
+        for line in block.replace("\\\n", "").splitlines():
+            program, *arguments = shlex.split(os.path.expandvars(line))
+            if program == "export":
+                monkeypatch.setenv(*arguments[0].split("="))
+            elif program == "textattack":
+                assert re.search(r"Flip rate:\s*\|\s*(1\.0|0\.9)", stock(*arguments))
+            else:
+                status, said = command(*arguments)
+                assert (program, status) == ("textattack-relitc", 0), said
     assert all((tmp_path / name).exists() for name in ("report.html", "train.jsonl", "audit.jsonl"))
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks("python", p)], ids=lambda p: p.stem)
 @pytest.mark.slow
-def test_python_examples(page, capsys):
-    for block in blocks("python", page):
+@pytest.mark.pretrained
+def test_python_examples_print_what_the_page_shows(page, capsys):
+    for block, shown in blocks("python", page):
         exec(block, {})
-        printed = capsys.readouterr().out
-        assert printed.strip() and not re.search("^(error|None)", printed)
+        assert shown and capsys.readouterr().out.split() == shown.split()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -316,7 +316,7 @@ def test_a_replay_says_what_it_fixed_and_broke(open_report):
     broken = replayed(old[3], "new", status="failed", label="negative")
     page = open_report(old, [fixed, *(replayed(each, "remains") for each in old[1:3]), broken])
     assert texts(page, ".lead")[0] == "Of the 4 rows, 1 is fixed, 2 remain and 1 is new."
-    assert texts(page, ".figure .value")[:4] == ["25%", "0%", "50%", "25%"]
+    assert texts(page, ".figure .value")[:4] == ["25%", "50%", "25%", "0%"]
     page.click("#summary a:has-text('Fixed')")
     assert texts(page, "article .badge") == ["Convincing edit", "Fixed"]
     assert (

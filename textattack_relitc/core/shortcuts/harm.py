@@ -7,6 +7,10 @@ from textattack_relitc.core.results.findings import Finding
 from textattack_relitc.core.shortcuts.corpus import Corpus, Term
 from textattack_relitc.core.shortcuts.experiment import Laboratory, Pair
 
+# The effect that a strength of 1 has between two classes. Among many, most texts are too far from
+# a term's class to show one.
+_EFFECT_OF_STRENGTH = 0.25
+
 
 def harm_of(
     finding: Finding,
@@ -31,7 +35,8 @@ def harm_of(
     removal = laboratory.effect(pairs, label) | {"changed": int(owed.sum())}
     removal["corrected"] = int((owed & is_wrong).sum())
     # Where the model is sure of a text anyway, only the insertions show what the term can do.
-    pull = (max(0.0, laboratory.firm_rise(pairs, label)) + finding._size) / 2
+    inserted = max(finding._size, min(1.0, _EFFECT_OF_STRENGTH * finding.strength))
+    pull = (max(0.0, laboratory.firm_rise(pairs, label)) + inserted) / 2
     return dataclasses.replace(finding, removal=removal, harm=weighed(finding, pull))
 
 

@@ -19,10 +19,10 @@ from textattack_relitc.core.shortcuts.experiment import (
     pair_of,
     text_of,
 )
-from textattack_relitc.core.shortcuts.identities import NEUTRAL
+from textattack_relitc.core.shortcuts.identities import NEUTRAL, groups_in
 
 _UNKNOWN = "(other)"  # what the files of 0.2.0 have for a class that its model had not yet shown
-_MOST_TERMS = 4  # in one row
+_MOST_TERMS, _LEAST_ROWS = 8, 4  # in one row; and the rows over which a text's terms are spread
 _TERMS_A_TEXT = 16  # by default, over all its rows; more copies of it would lower the accuracy
 _COMMON, _RARE = 4, 5  # texts that have a word
 _JUDGED = 100  # of the held-out texts
@@ -82,13 +82,17 @@ def _with_terms(
     ]
     if len({study.texts[row][1] for row in known}) < 2:
         return
+    # Copies of a text also teach its own words, which would give any group that it names a bias.
+    free = [row for row in known if not groups_in(corpus.words[row])]
+    if 2 * len(free) >= len(known) and len({study.texts[row][1] for row in free}) > 1:
+        known = free
     due = defaultdict(list)
     for term, count in terms.items():
         chance.shuffle(known)
         own = corpus.occurrences(term_of(term))
         for row in itertools.islice(itertools.cycle(r for r in known if r not in own), count):
             due[row].append(term)
-    together = min(_MOST_TERMS, max(1, len(terms) // _MOST_TERMS))
+    together = min(_MOST_TERMS, max(1, len(terms) // _LEAST_ROWS))
     for row, waiting in due.items():
         text, label = study.texts[row]
         if originals:  # as often as its commonest term, so that the two can be told apart

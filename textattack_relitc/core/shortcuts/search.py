@@ -136,12 +136,12 @@ def _once(measured: list[Finding]) -> list[Finding]:
 
 
 def _judged(finding: Finding, settings: ShortcutSettings, texts: int) -> Finding:
-    """No finding is one that the user accepts, nor a term of our choice that does little harm.
+    """No finding has a word that the user accepts, or is a term of our choice with little harm.
 
     `texts` counts those of its class.
     """
     allowed = {" ".join(term.lower().split()) for term in settings.allow}
-    if allowed & {*finding._names, " ".join(_content(term_of(finding.term)))}:
+    if allowed & {*finding._names, *term_of(finding.term)}:
         return dataclasses.replace(finding, stands_out=False, undecided=False, allowed=True)
     is_ours = finding.kind == "shortcut" and finding.term not in settings.terms
     if is_ours and (finding.harm or 0) < settings.min_harm * texts:

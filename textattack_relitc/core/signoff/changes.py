@@ -34,7 +34,8 @@ def changes(
             prior, after, p_rise, _ = _paired(finding, now, before)
             if has_grown(prior.strength, after.strength) and p_rise < _LEVEL:
                 has_turned = was and (was.label != finding.label or prior.strength <= 0)
-                change = "reversed" if has_turned else "worse" if was or prior.stands_out else "new"
+                was_there = was or prior.excess >= now.min_excess
+                change = "reversed" if has_turned else "worse" if was_there else "new"
         if was and not change:
             prior, after, p_rise, p_fall = _paired(was, now, before)
             change = remnant(prior.strength, after.strength, now.min_excess)

@@ -35,7 +35,8 @@ def objections(
     yield from _falls(quality) if has_gold else _disagreements(quality)
     for each in findings:
         finding, change = Finding.from_dict(dict(each)), each.get("change")
-        if change in ("new", "worse", "reversed"):
+        # Retraining moves the rarest words most. One that no text has must be serious to fail.
+        if change in ("new", "worse", "reversed") and (finding.occurrences or is_serious(finding)):
             yield change, _changed(finding, change, each["was"])
         elif change is None and is_serious(finding):
             yield "serious", f"{_subject(finding)} moves {_move(finding.effect, finding.label)}."
@@ -103,11 +104,13 @@ def merits(quality: Sequence[Line], findings: Sequence[Line], has_gold: bool) ->
         elif not has_gold and line["figure"] == "accuracy":
             said.append(f"It agrees with the baseline on {line['value']:.0%} of the texts.")
     changes = [each.get("change") for each in findings]
-    if None in changes or not changes:
+    if not changes:
+        return [*said, "No shortcut or bias was found."]
+    if None in changes:
         return [*said, f"Of {len(changes)} shortcuts and biases found, none fails it."]
     worse = sum(map(changes.count, ("new", "worse", "reversed")))
     said.append(
-        f"{worse} shortcuts or biases are new, worse or reversed, which the gate allows."
+        f"New, worse or reversed, but within what the gate allows: {worse}."
         if worse
         else "No shortcut or bias is new, worse or reversed."
     )
