@@ -54,6 +54,29 @@ def test_an_export_serves_any_length_and_no_row_depends_on_another(family, more)
     assert error(first, found[: len(first)]) < 1e-3
 
 
+@pytest.mark.parametrize("family", ["gpt2", "qwen2", "mistral"])
+def test_decoder_classifiers_are_exported(family):
+    config = masked().model.config.to_diff_dict()
+    sizes = {
+        key: config[key] for key in config if key.startswith(("num_", "vocab", "pad", "inter"))
+    }
+    config = transformers.AutoConfig.for_model(
+        family, hidden_size=32, num_key_value_heads=1, **sizes
+    )
+    network = transformers.AutoModelForSequenceClassification.from_config(config).eval()
+    run = ClassifierPass(network, type("Tokenizer", (), {"model_input_names": []}), False)
+    backend, inputs = ApproximateBackend(run), run.probe([40, 3, 21, 8])
+    assert 1e-5 < error(backend(inputs), TorchBackend(run)(inputs)) < 0.1
+    assert isinstance(backend._on_cpu, OnnxBackend)
+
+
+def test_a_filled_cache_is_used_where_nothing_can_be_written(monkeypatch):
+    run = masked()
+    expected = ApproximateBackend(run)(run.probe([6]))
+    monkeypatch.delattr(runners, "filelock")
+    assert torch.equal(ApproximateBackend(run)(run.probe([6])), expected)
+
+
 def test_a_model_is_exported_once_and_again_only_with_other_weights(exports, monkeypatch):
     run = masked()
     inputs, backend = run.probe([6]), ApproximateBackend(run)

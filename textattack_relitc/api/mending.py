@@ -66,7 +66,7 @@ def mend(
         InputError: If there is no finding to mend, or no amount to try.
     """
     check_range("most_left", most_left, 0, 1)
-    for amount in amounts or [None]:
+    for amount in amounts or [0]:
         check_range("An amount", amount, 0.001, 100)
     from textattack_relitc.classifiers.inspection import as_classifier
     from textattack_relitc.core.models.answers import Answers

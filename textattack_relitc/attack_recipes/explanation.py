@@ -53,7 +53,7 @@ def make_parts(model: Any, kinds: Sequence[str], options: ShiftOptions) -> Parts
     constraints = [MaxWordsEdited(options.max_changed), *constraints_of(options)]
     # ... the label stays while the cosine of the two explanations falls below 0.5, ...
     own = ("explainer", "measure", "threshold", "alignment")
-    default = {"explainer": "occlusion"} if isinstance(model, Metered) else {}
+    default: dict[str, Any] = {"explainer": "occlusion"} if isinstance(model, Metered) else {}
     goal = ExplanationShiftGoal(model, **default | goal_options(options, *own))
     made: dict[str, Any] = {}
     if "misspelling" in kinds:

@@ -28,13 +28,13 @@ def label_html(label: str | None, probability: float | None) -> str:
 def coloured(text: Text, words: Entries, edits: Entries = ()) -> str:
     strongest = max((abs(word["score"]) for word in words), default=0) or 1
     return "<br>".join(
-        _field(
-            own,
-            *([e for e in each if e.get("field") == name] for each in (words, edits)),
-            strongest,
-        )
+        _field(own, _of_field(words, name), _of_field(edits, name), strongest)
         for name, own in text_fields(text).items()
     )
+
+
+def _of_field(entries: Entries, name: str | None) -> Entries:
+    return [each for each in entries if each.get("field") == name]
 
 
 def _field(text: str, words: Entries, edits: Entries, strongest: float) -> str:

@@ -88,7 +88,10 @@ def _classifiers(run: Run, rows: list[Row]) -> list[Classifier]:
     """Gold labels that come several to a text tell that the scores stand each by itself."""
     config = run.config
     cells = (several_labels(row.metadata.get("gold_label"), config.labels or ()) for row in rows)
-    head = {"every_label": config.label is None, "multi_label": any(cell[1:] for cell in cells)}
+    head: dict[str, Any] = {
+        "every_label": config.label is None,
+        "multi_label": any(cell[1:] for cell in cells),
+    }
     made = [as_classifier(run.model(), **config.for_classifier, **head)]
     if config.baseline_model is not None:
         baseline, options = baseline_of(config)
@@ -137,7 +140,7 @@ def _quality(
     rows: list[Row], gold: Labels | None, new: Answers, old: Answers | None
 ) -> list[dict[str, Any]]:
     labels = [label for label in new.classifier.real_labels if label != NO_LABEL]
-    known = np.ones(len(rows), dtype=bool) if gold is None else gold.any(1)
+    known: Any = np.ones(len(rows), dtype=bool) if gold is None else gold.any(1)
     documents = [row.document for row, is_known in zip(rows, known, strict=True) if is_known]
 
     def given(answers: Answers) -> Labels:
@@ -145,7 +148,8 @@ def _quality(
 
     groups = {group.name: own for group, own in mentions(Corpus(documents)).items()}
     if gold is not None:
-        return quality(gold[known, : len(labels)], given(new), old and given(old), labels, groups)
+        before = given(old) if old else None
+        return quality(gold[known, : len(labels)], given(new), before, labels, groups)
     return quality(given(old), given(new), None, labels, {}) if old and given(old).any() else []
 
 

@@ -55,7 +55,8 @@ class Studying:
         has_terms, fields = bool(settings.max_terms or terms), list(rows[0].fields)
         if not has_terms and not lists:
             raise InputError("There is nothing to measure: no term and no swap list.")
-        self.encoder, self.nli, self._embeddings = None, None, dict[Any, Any]()
+        self.nli: zero_shot.ZeroShot | None = None
+        self.encoder, self._embeddings = None, dict[Any, Any]()
         if has_terms:
             self._load_readers(english, is_pair=len(fields) > 1)
         # Only a run that names all that it measures goes without the identity terms.
@@ -67,7 +68,7 @@ class Studying:
     def _economise(self, has_our_lists: bool) -> None:
         """Settings at their defaults give way, and the identity terms cover two of our lists."""
         settings, lists = self.search.settings, self.search.swap_lists
-        fewer = {
+        fewer: dict[str, Any] = {
             name: own
             for name, own in _FRUGAL_SETTINGS.items()
             if getattr(settings, name) == getattr(ShortcutSettings, name)
@@ -122,7 +123,7 @@ class Studying:
             self.search.settings,
             swaps=[each.name for each in self.search.swap_lists],
             reader_model=self.encoder and short_name(config.reader_model or reader.READER_MODEL),
-            label_model=self.nli and self.nli.name,
+            label_model=self.nli.name if self.nli else None,
         )
         provenance = provenance_of(classifier, seed=config.seed, search=used)
         own = dataclasses.replace(

@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
+from transformers.pytorch_utils import Conv1D
 
 from textattack_relitc.core.backends.passes import Pass
 
@@ -45,8 +46,9 @@ class _IntegerLinears(TorchFunctionMode):
         super().__init__()
         self.rounded = {}
         for layer in model.modules():
-            if isinstance(layer, torch.nn.Linear):
+            if isinstance(layer, torch.nn.Linear | Conv1D):
                 weight = layer.weight.detach()
+                weight = weight.t() if isinstance(layer, Conv1D) else weight
                 scales = weight.abs().amax(1).clamp_min(1e-12) / _WEIGHT_LEVELS
                 levels = (weight / scales[:, None]).round_().to(torch.int8).t().contiguous()
                 self.rounded[id(layer.weight)] = levels, scales
@@ -58,6 +60,9 @@ class _IntegerLinears(TorchFunctionMode):
             x, weight, bias = args
             product = _IntegerLinear.apply(x, *self.rounded[id(weight)])
             return product if bias is None else product + bias
+        if function is torch.addmm and id(args[2]) in self.rounded:  # GPT-2's layers
+            bias, x, weight = args
+            return _IntegerLinear.apply(x, *self.rounded[id(weight)]) + bias
         return function(*args, **(kwargs or {}))
 
 

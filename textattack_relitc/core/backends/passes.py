@@ -56,6 +56,20 @@ class ClassifierPass(Pass):
     ) -> Any:
         offered = {"attention_mask": attention_mask, "token_type_ids": token_type_ids}
         given = {name: own for name, own in offered.items() if own is not None}
+        if torch.jit.is_tracing() and _is_decoder(self.model):
+            given |= {"attention_mask": _causal(attention_mask), "use_cache": False}
         near = near_positions_only(self.model, input_ids.shape[1]) if self.is_ours else None
         with near or contextlib.nullcontext(), first_token_only(self.model):
             return self.model(input_ids=input_ids, **given).logits
+
+
+def _is_decoder(model: Any) -> bool:
+    """Their classifiers have a head of this name, which reads the last token."""
+    return hasattr(model, "score") and not model.config.is_encoder_decoder
+
+
+def _causal(attention_mask: torch.Tensor) -> torch.Tensor:
+    """(rows, 1, tokens, tokens), to add to the scores. transformers' own cannot be traced."""
+    places = torch.arange(attention_mask.shape[1])
+    is_seen = (places[:, None] >= places) & attention_mask.bool()[:, None, None]
+    return (~is_seen).float() * -1e9

@@ -1,5 +1,6 @@
 """The backends that run a pass: PyTorch anywhere, or ONNX Runtime with 8-bit weights on a CPU."""
 
+import contextlib
 import importlib.metadata
 import tempfile
 from collections.abc import Callable
@@ -109,6 +110,9 @@ class ApproximateBackend:
         name = digest(checksum(model), settings, kinds, VERSION, libraries)
         path = exports_folder() / f"{name}.onnx"
         try:
+            # A graph is whole or absent, so reading takes no lock, and the cache may be read-only.
+            with contextlib.suppress(Exception):  # ONNX Runtime's errors share no other base
+                return OnnxBackend(model.get_input_embeddings(), path)
             path.parent.mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(path.with_suffix(".lock")):
                 return self._opened(path)
@@ -118,10 +122,10 @@ class ApproximateBackend:
 
     def _opened(self, path: Path) -> Backend:
         embed = self.run.model.get_input_embeddings()
-        if path.exists():
+        if path.exists():  # damaged, or just written by another process
             try:
                 return OnnxBackend(embed, path)
-            except Exception as damage:  # ONNX Runtime's errors share no other base
+            except Exception as damage:
                 log.warning("Replacing a cached ONNX graph: %s", first_line(damage))
         log.info("Exporting %s to ONNX, once.", self._name)
         with tempfile.TemporaryDirectory(prefix=".exporting-", dir=path.parent) as scratch:

@@ -167,6 +167,8 @@ def _read(body: str) -> Completion:
     tokens = [
         own for choice in choices for own in (choice.get("logprobs") or {}).get("content") or ()
     ]
-    usage = next((part["usage"] for part in reversed(parts) if part.get("usage")), {})
+    usage: dict[str, Any] = next(
+        (part["usage"] for part in reversed(parts) if part.get("usage")), {}
+    )
     counts = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
     return Completion(text.strip(), bool(thoughts or apart), ending, is_refusal, tokens, counts)

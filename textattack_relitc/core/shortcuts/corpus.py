@@ -154,7 +154,7 @@ class Corpus:
 
     @cached_property
     def _families(self) -> dict[str, list[Term]]:
-        families = defaultdict(list)
+        families: dict[str, list[Term]] = defaultdict(list)
         for word in self.commonest(len(self.rows_with)):
             families[_stem(word)].append((word,))
         return dict(families)

@@ -29,7 +29,8 @@ def harm_of(
     pairs = [Pair(removals[row], corpus.documents[row], truths[row]) for row in rows]
     answers, label = laboratory.answers, laboratory.answers.classifier.labels.index(finding.label)
     laboratory.ask(pairs, "Taking terms out")
-    without, having = (answers.holds([pair[side] for pair in pairs])[:, label] for side in (0, 1))
+    without = answers.holds([pair.text for pair in pairs])[:, label]
+    having = answers.holds([pair.edited for pair in pairs])[:, label]
     owed = having & ~without
     is_wrong = [pair.label != finding.label for pair in pairs]
     removal = laboratory.effect(pairs, label) | {"changed": int(owed.sum())}

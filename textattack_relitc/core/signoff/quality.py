@@ -56,7 +56,7 @@ def quality(
 
 def _share(figure: str, of: str | None, rows: Any, new: Any, old: Any) -> Line:
     rate = estimate("flip_rate", new[rows].tolist())
-    line = {"figure": figure, "of": of, "texts": rate.count, "value": rate.mean}
+    line: Line = {"figure": figure, "of": of, "texts": rate.count, "value": rate.mean}
     line |= {"interval": [rate.low, rate.high], "baseline": None, "p": None}
     if old is not None:
         lost, won = int((old & ~new)[rows].sum()), int((new & ~old)[rows].sum())
