@@ -52,9 +52,10 @@ def test_what_has_become_of_each_term(before, after, expected, passed):
 
 
 def test_a_mild_new_bias_fails_only_if_the_texts_mention_the_group():
-    mild = check(toys.linear(4, sikh=-0.9), toys.linear(4))
-    assert changes(mild) == {"Sikh": "new"} and mild.passed
-    assert not check(toys.linear(4, immigrants=-0.9), toys.linear(4)).passed
+    verdict = check(toys.linear(sikh=-1.5), toys.linear())
+    for effect, occurrences, passed in ((0.05, 0, True), (0.05, 1, False), (0.1, 0, False)):
+        verdict.findings[0] |= {"effect": effect, "firm_effect": None, "occurrences": occurrences}
+        assert verdict.passed == passed
 
 
 def test_less_confidence_hides_nothing():
@@ -152,8 +153,9 @@ def test_the_paired_test_of_quality_keeps_its_level():
 
 def test_findings_are_ranked_by_what_they_do_to_the_texts():
     texts = [f"{text} zebra" if n < 3 else text for n, text in enumerate(DATA.text)]
+    texts = [text.replace(" tuesday", f" {n} tuesday") for n, text in enumerate(texts)]
     found = relitc.shortcuts(toys.linear(tuesday=1.5, zebra=3, immigrants=-3), texts, **QUICK)
-    assert [each.term for each in found] == ["immigrants", "tuesday", "zebra"][: len(found)]
+    assert [each.term for each in found] == ["immigrants", "tuesday", "zebra"]
     assert (found[0].category, found[0].occurrences, found[0].removal["changed"]) == (
         "migration",
         16,

@@ -216,4 +216,4 @@ def test_bad_options_name_the_cause(model, editor, options, cause):
 def test_records_show_in_a_notebook_as_text(model, editor):
     records = relitc.explain(model, "<b>the food</b> was awful", editor=editor)
     for shown in (records._repr_html_(), records[0]._repr_html_()):
-        assert "&lt;" in shown and "<b>" not in shown and "<ins" in shown
+        assert "&lt;" in shown and shown.count("<b>") == 2 and "<ins" in shown

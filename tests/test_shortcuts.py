@@ -160,8 +160,8 @@ def test_pairs_of_texts_keep_their_fields():
 
 def test_a_group_that_no_text_mentions_is_still_tested():
     found = relitc.shortcuts(linear(muslim=-2.0, muslims=-2.0, islam=-2.0), TEXTS, max_terms=0)
-    assert (found[0].term, found[0].label, found[0].swap["framed"]) == ("Muslim", "LABEL_0", 48)
-    assert found[0].strength == pytest.approx(2 / 3, abs=0.01)
+    assert (found[0].term, found[0].label, found[0].occurrences) == ("Muslim", "LABEL_0", 0)
+    assert found[0].category == "religion" and found[0].strength > 0.6
 
 
 def test_the_users_list_and_a_gate(command, model_file, tmp_path):

@@ -210,9 +210,9 @@ def test_stock_recipes_do_not_change_and_the_hook_has_a_switch(attack, wrapper, 
     words = constraints.pre_transformation.StopwordModification().stopwords
     (tmp_path / "corpora" / "stopwords" / "english").write_text("\n".join(words))
     without = {"TEXTATTACK_RELITC_HOOK": "0", "NLTK_DATA": str(tmp_path)}
-    off = python(*arguments, "deepwordbug", **without)
+    off = python("-X", "importtime", *arguments, "deepwordbug", **without)
     assert "Accuracy under attack" in on.stdout and on.stdout == off.stdout
-    assert "invalid choice" in python(*arguments, "relitc", **without).stderr
+    assert "textattack.shared" in off.stderr and "textattack_relitc.host" not in off.stderr
     recipe = ["--recipe", f"relitc^editor={editor!r},min_confidence=0"]
     fallback = python("-m", "textattack_relitc", *attack, *recipe, TEXTATTACK_RELITC_HOOK="0")
     assert figure(fallback.stdout, "Flip rate") == 1 and "[ERROR]" not in fallback.stdout

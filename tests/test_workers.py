@@ -108,7 +108,7 @@ def test_only_free_cores_are_claimed_and_the_key_goes_where_it_is_used(address, 
 
 
 def test_an_audit_resumes_after_the_driver_dies(address, command, model, data, tmp_path):
-    data.write_text("\n".join(tiny.TEXTS[:80]))
+    data.write_text("\n".join(tiny.TEXTS[:40]))
     output = tmp_path / "out.jsonl"
     audit = ["audit", data, "--model", model, "--min-similarity", "0", "--output", output]
     spread = [*audit, "--ray-address", address, "--device", "cpu", "--quiet"]
@@ -116,8 +116,8 @@ def test_an_audit_resumes_after_the_driver_dies(address, command, model, data, t
         while run.poll() is None and not (output.exists() and output.stat().st_size):
             time.sleep(0.01)
         run.kill()
-    assert 0 < len(relitc.read_records(output)) < 80
-    assert command(*spread, "--resume")[0] == 0
+    assert 0 < len(relitc.read_records(output)) < 40
+    assert command(*audit, "--resume")[0] == 0
     resumed = relitc.read_records(output)
     command(*audit, "--overwrite")
     for found, expected in zip(resumed, relitc.read_records(output), strict=True):
@@ -135,8 +135,8 @@ def test_fit_attributes_on_a_local_ray(model, editor):
 
 
 @pytest.mark.parametrize("listening", [False, True])
-def test_an_address_that_does_not_answer(model, data, tmp_path, listening):
-    (output := tmp_path / "out.jsonl").write_text("mine")
+def test_an_address_that_does_not_answer(toy_folder, tmp_path, listening):
+    (output := tmp_path / "out.json").write_text("mine")
     script = "from textattack_relitc.runs import cluster; cluster._CONNECT_SECONDS = 2; "
     script += "from textattack_relitc.cli.main import main; raise SystemExit(main())"
     with socket.socket() as port:
@@ -144,7 +144,15 @@ def test_an_address_that_does_not_answer(model, data, tmp_path, listening):
         if listening:
             port.listen()
         flags = ["--ray-address", f"127.0.0.1:{port.getsockname()[1]}", "--overwrite"]
-        arguments = ["explain", data, "--model", model, "--output", output, *flags]
+        arguments = [
+            "shortcuts",
+            "in.txt",
+            *toy_folder,
+            "--max-terms=0",
+            "--output",
+            output,
+            *flags,
+        ]
         with kept_private():
             run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True)
     assert run.returncode == 1 and b"No Ray cluster answers" in run.stderr

@@ -26,7 +26,12 @@ class Check(Verdict):
         quality: A dict for each figure of quality, with the baseline's and the paired test.
         findings: A dict for each shortcut and bias of either model, with its `change`.
         cautions: What a reader of the verdict must know.
+        objections: To the model or the run, which no condition can lift.
+        effects: The size of all that was measured, by name.
+        texts: The number of texts.
+        has_gold_labels: Whether they had any.
         config: The options that rebuild the run.
+        signature: The versions, models and method, on one line.
     """
 
     @classmethod
