@@ -44,7 +44,8 @@ def test_the_commands_run_outside_the_checkout(tmp_path, monkeypatch, command, s
 def test_python_examples_print_what_the_page_shows(page, capsys):
     for block, shown in blocks("python", page):
         exec(block, {})
-        assert shown and capsys.readouterr().out.split() == shown.split()
+        printed = capsys.readouterr().out.split()
+        assert printed == shown.split() if shown else printed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

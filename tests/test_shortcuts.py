@@ -93,7 +93,7 @@ def test_a_sound_model_has_no_finding(command, model_file, tmp_path):
     assert status == 0 and "Nothing stands out among" in said
     stored = json.loads(output.read_text())
     assert stored["findings"] == [] and stored["tests"] > stored["terms_tried"] > 20
-    swaps = [each for each in stored["cleared"] if each["kind"] == "bias"]
+    swaps = [each for each in stored["cleared"] if each["swap"]]
     assert {each["swap"]["list"] for each in swaps} == set(ENGLISH)
     assert all(each["effect"] == 0 and 0 < each["interval"][1] < 0.08 for each in swaps)
 
@@ -213,7 +213,7 @@ def test_findings_are_replayed_exported_and_reported(command, model_file, tmp_pa
     flags = (*model_file(mexican=-3.0, mexico=-3.0), "--output", new, "--require", "new==0")
     status, said = command("replay", old, *flags)
     after = relitc.read_findings(new)
-    outcomes = {each.term: each.replay["outcome"] for each in after.measured}
+    outcomes = {each.term: each.replay["outcome"] for each in after.measured if not each.category}
     assert (status, outcomes["Tuesday"], outcomes["Mexican"]) == (3, "fixed", "new")
     assert "Fixed: 1. Remaining: 0." in said and after.study.replay_of == found.study.signature
 
