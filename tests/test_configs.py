@@ -212,7 +212,7 @@ model = {list(toy_folder)}
 assert main(["audit", "missing.csv", *model]) == 2 and "torch" not in sys.modules
 assert main(["shortcuts", "in.txt", "--max-terms=0", "--output=a.json", *model]) == 0
 assert main(["replay", "a.json", *model]) == 0
-assert "textattack" not in sys.modules
+assert not {{"textattack", "transformers", "sklearn"}} & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

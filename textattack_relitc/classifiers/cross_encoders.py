@@ -1,16 +1,10 @@
 """sentence-transformers' `CrossEncoder`, which scores pairs of texts."""
 
-import sys
 from typing import Any
 
 import torch
 
 from textattack_relitc.classifiers.base import Wrapper
-
-
-def is_cross_encoder(model: Any) -> bool:
-    library = sys.modules.get("sentence_transformers")  # whoever has one has imported it
-    return library is not None and isinstance(model, library.CrossEncoder)
 
 
 class CrossEncoderWrapper(Wrapper):

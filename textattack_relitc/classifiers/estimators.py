@@ -4,26 +4,31 @@ import itertools
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import sklearn.base
-import sklearn.pipeline
 
 from textattack_relitc.classifiers.functions import QueryWrapper
+from textattack_relitc.classifiers.libraries import is_a
 from textattack_relitc.core.errors import InputError
 
 
 def is_estimator(model: Any) -> bool:
     """Whether the model is a fitted classifier in scikit-learn's manner. Refuses a regressor."""
-    if isinstance(model, sklearn.base.BaseEstimator) and sklearn.base.is_regressor(model):
+    if is_a(model, "sklearn.base.BaseEstimator"):
+        _refuse_regressor(model)
+    return hasattr(model, "classes_") and hasattr(model, "predict")
+
+
+def _refuse_regressor(model: Any) -> None:
+    from sklearn.base import is_regressor
+
+    if is_regressor(model):
         raise InputError(
             f"{type(_last_step(model)).__name__} is a regression model, and has no label to flip. "
             "Wrap it in a function that turns its value into classes."
         )
-    return hasattr(model, "classes_") and hasattr(model, "predict")
 
 
 def _last_step(model: Any) -> Any:
-    if isinstance(model, sklearn.pipeline.Pipeline):
+    if is_a(model, "sklearn.pipeline.Pipeline"):
         return _last_step(model[-1])
     for name in ("best_estimator_", "final_estimator_", "estimator_"):
         if hasattr(model, name):
@@ -57,6 +62,8 @@ class EstimatorWrapper(QueryWrapper):
     def _features(self, texts: list[Any]) -> Any:
         if self.vectorizer is None:
             return list(texts)
+        import pandas as pd
+
         features = self.vectorizer.transform(texts).toarray()  # dense, as TextAttack passes them
         names = getattr(self.model, "feature_names_in_", None)
         return features if names is None else pd.DataFrame(features, columns=names)

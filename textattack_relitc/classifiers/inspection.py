@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
-import transformers
 from scipy.optimize import linear_sum_assignment
 
 from textattack_relitc.classifiers.base import Wrapper
@@ -15,6 +14,7 @@ from textattack_relitc.classifiers.cross_encoders import CrossEncoderWrapper
 from textattack_relitc.classifiers.estimators import EstimatorWrapper
 from textattack_relitc.classifiers.functions import QueryWrapper
 from textattack_relitc.classifiers.label_only import LabelWrapper, labels_in, usual_labels
+from textattack_relitc.classifiers.libraries import NETWORK, is_a
 from textattack_relitc.classifiers.metered import Metered
 from textattack_relitc.classifiers.networks import TightBatchWrapper
 from textattack_relitc.classifiers.pipelines import PipelineWrapper, ZeroShotWrapper, activation_of
@@ -165,7 +165,7 @@ def _has_other_columns(wrapper: Wrapper, config: Any, outputs: _Outputs) -> bool
 
 def _config(wrapper: object) -> Any:
     network = without_adapter(getattr(wrapper, "model", None))
-    return network.config if isinstance(network, transformers.PreTrainedModel) else None
+    return network.config if is_a(network, NETWORK) else None
 
 
 def _network(wrapper: Wrapper) -> Network | None:
@@ -198,7 +198,7 @@ def _read(wrapper: Wrapper, labels: list[str] | None, one_label: bool) -> tuple[
     rounds = [as_scores(each, len(texts)) for each in answers]
     width, fingerprint = rounds[0].shape[1], digest(rounds[0].round(decimals=4).tolist())
     sigmoid = _is_sigmoid(wrapper, config, width)
-    if isinstance(getattr(wrapper, "model", None), transformers.PreTrainedModel):
+    if is_a(getattr(wrapper, "model", None), NETWORK):
         weights = weights_fingerprint(wrapper.model)
         is_zero_shot = isinstance(wrapper, ZeroShotWrapper)  # its labels and template count too
         fingerprint = digest(weights, fingerprint) if is_zero_shot else weights

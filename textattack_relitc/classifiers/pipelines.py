@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import transformers
-
 from textattack_relitc.classifiers.base import Wrapper
 from textattack_relitc.classifiers.cross_encoders import CrossEncoderWrapper
+from textattack_relitc.classifiers.libraries import PIPELINE, is_a
 from textattack_relitc.classifiers.networks import TightBatchWrapper
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.pretrained import input_device
@@ -14,6 +13,8 @@ _LENGTH_SETTINGS = {"truncation", "max_length", "padding"}
 
 
 def wrap_pipeline(pipeline: Any) -> Wrapper:
+    import transformers
+
     if isinstance(pipeline, transformers.ZeroShotClassificationPipeline):
         return ZeroShotWrapper(pipeline)
     if not isinstance(pipeline, transformers.TextClassificationPipeline):
@@ -44,8 +45,8 @@ def activation_of(wrapper: Wrapper) -> str | None:
 
 def follow_model(wrapper: Wrapper) -> None:
     """A pipeline sends its inputs to the device that it was made on, wherever its model is now."""
-    pipeline = getattr(wrapper, "pipeline", None)
-    if isinstance(pipeline, transformers.Pipeline):
+    pipeline: Any = getattr(wrapper, "pipeline", None)
+    if is_a(pipeline, PIPELINE):
         pipeline.device = input_device(pipeline.model)
 
 

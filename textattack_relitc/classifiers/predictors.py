@@ -5,12 +5,11 @@ from statistics import mean
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import torch
-from sklearn.linear_model import LogisticRegression
 
 from textattack_relitc.classifiers.functions import QueryWrapper
 from textattack_relitc.classifiers.label_only import labels_in
+from textattack_relitc.classifiers.libraries import class_named, is_a
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.naming import spelling
 
@@ -22,10 +21,11 @@ def is_few_shot(model: Any) -> bool:
 def stated_names(model: Any) -> list[Any] | None:
     """The names that an object lists for its classes."""
     for attribute in ("classes_", "id2label", "labels", "label_names", "classes"):
-        names = getattr(model, attribute, None)
+        names: Any = getattr(model, attribute, None)
         if isinstance(names, dict) and names and all(str(key).isdigit() for key in names):
             return [names[key] for key in sorted(names, key=int)]
-        if isinstance(names, list | tuple | np.ndarray | pd.Index) and len(names):
+        is_list = isinstance(names, list | tuple | np.ndarray) or is_a(names, "pandas.Index")
+        if is_list and len(names):
             return list(names)
     return None
 
@@ -45,7 +45,8 @@ class FewShotWrapper(QueryWrapper):
             names = [c if isinstance(c, str) or not names else names[int(c)] for c in own]
         self.label_names = self.classes = names
         # These pick the best score, and to ask them would embed every text twice.
-        picks_best = type(head) is LogisticRegression or isinstance(head, torch.nn.Module)
+        is_logistic = type(head) is class_named("sklearn.linear_model.LogisticRegression")
+        picks_best = is_logistic or isinstance(head, torch.nn.Module)
         if names and self.method != "predict" and not (picks_best or self.multi_label):
             self.own_classes = _OwnRule(model, names)
 

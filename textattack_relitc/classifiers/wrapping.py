@@ -1,15 +1,13 @@
 """Whatever a user calls a model, as a `Wrapper`."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
-import transformers
-
 from textattack_relitc.classifiers.base import Wrapper
-from textattack_relitc.classifiers.cross_encoders import CrossEncoderWrapper, is_cross_encoder
+from textattack_relitc.classifiers.cross_encoders import CrossEncoderWrapper
 from textattack_relitc.classifiers.estimators import EstimatorWrapper, is_estimator
 from textattack_relitc.classifiers.functions import QueryWrapper
+from textattack_relitc.classifiers.libraries import NETWORK, PIPELINE, class_named, is_a
 from textattack_relitc.classifiers.networks import TightBatchWrapper
 from textattack_relitc.classifiers.pipelines import wrap_pipeline
 from textattack_relitc.classifiers.predictors import FewShotWrapper, PredictorWrapper, is_few_shot
@@ -19,24 +17,25 @@ from textattack_relitc.core.models.adapters import without_adapter
 from textattack_relitc.core.models.checkpoint import Checkpoint
 from textattack_relitc.core.models.pretrained import load_pretrained
 
+_STOCK = "textattack.models.wrappers"
+
 
 def as_wrapper(model: Any) -> Wrapper:
     if isinstance(model, str | Path | Checkpoint):
         network, tokenizer = load_pretrained(model, "text classifier")
         return TightBatchWrapper(network.to(current_device()), tokenizer)
-    if isinstance(model, transformers.Pipeline):
+    if is_a(model, PIPELINE):
         return wrap_pipeline(model)
-    stock = sys.modules.get("textattack.models.wrappers")  # whoever has one has imported it
-    if stock and type(model) is stock.HuggingFaceModelWrapper:
+    if type(model) is class_named(f"{_STOCK}.HuggingFaceModelWrapper"):
         return TightBatchWrapper(model.model, model.tokenizer)
     # TextAttack's own calls `get_feature_names`, which scikit-learn no longer has.
-    if stock and type(model) is stock.SklearnModelWrapper and is_estimator(model.model):
+    if type(model) is class_named(f"{_STOCK}.SklearnModelWrapper") and is_estimator(model.model):
         return EstimatorWrapper(model.model, model.tokenizer)
-    if isinstance(without_adapter(model), transformers.PreTrainedModel):
+    if is_a(without_adapter(model), NETWORK):
         raise InputError("A transformers model needs its tokenizer: pass a pipeline, or its name.")
-    if isinstance(model, Wrapper) or (stock and isinstance(model, stock.ModelWrapper)):
+    if isinstance(model, Wrapper) or is_a(model, f"{_STOCK}.ModelWrapper"):
         return model
-    if is_cross_encoder(model):
+    if is_a(model, "sentence_transformers.CrossEncoder"):
         return CrossEncoderWrapper(model)
     if is_few_shot(model):
         return FewShotWrapper(model)

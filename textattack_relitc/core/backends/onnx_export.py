@@ -12,7 +12,6 @@ from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
-from transformers.pytorch_utils import Conv1D
 
 from textattack_relitc.core.backends.passes import Pass
 
@@ -43,6 +42,8 @@ class _IntegerLinears(TorchFunctionMode):
     """While entered, the linear layers of `model` are traced as integer products."""
 
     def __init__(self, model: torch.nn.Module) -> None:
+        from transformers.pytorch_utils import Conv1D
+
         super().__init__()
         self.rounded = {}
         for layer in model.modules():

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
-from accelerate.utils import align_module_device
 
 from textattack_relitc.core.environment import digest
 
@@ -22,6 +21,8 @@ def _sample(weights: torch.Tensor) -> torch.Tensor:
 def _parameters(model: Any) -> Iterator[torch.Tensor]:
     for name, weights in list(model.named_parameters()):
         if weights.is_meta:  # offloaded by `device_map`
+            from accelerate.utils import align_module_device
+
             with align_module_device(model.get_submodule(name.rpartition(".")[0]), "cpu"):
                 weights = model.get_parameter(name)
         yield weights

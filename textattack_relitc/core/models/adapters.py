@@ -4,14 +4,13 @@ import importlib.util
 import re
 from typing import Any
 
-import transformers
-from transformers.utils import cached_file, find_adapter_config_file
-
 _PREFIX = re.compile(r"^base_model\.(model\.)?")
 _HEAD = re.compile(r"(^|\.)(classifier|score|logits_proj|out_proj)\.weight$")
 
 
 def is_adapter(name: str, revision: str | None) -> bool:
+    from transformers.utils import find_adapter_config_file
+
     return find_adapter_config_file(name, revision=revision) is not None
 
 
@@ -22,6 +21,8 @@ def load_adapter(
     if importlib.util.find_spec("peft") is None:
         raise ImportError("it is a PEFT adapter, which needs `pip install peft`")
     import peft
+    import transformers
+    from transformers.utils import cached_file
 
     settings = peft.PeftConfig.from_pretrained(name, revision=revision)
     own = {"pretrained_model_name_or_path": name, "revision": revision, "trust_remote_code": trust}

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 
 from textattack_relitc.core.backends.compute import evaluating, exclusive
 from textattack_relitc.core.backends.quirks import unpads
@@ -29,6 +28,8 @@ _SHORT, _LONGER = "no", "it is a text that has a few more words than that one"
 
 @contextlib.contextmanager
 def quietly() -> Iterator[None]:
+    import transformers
+
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     try:
@@ -62,6 +63,8 @@ def load_pretrained(name: str | Path | Checkpoint, kind: str) -> tuple[Any, Any]
 
 
 def _load(checkpoint: Checkpoint, kind: str, **options: Any) -> tuple[Any, Any, Collection[str]]:
+    import transformers
+
     name, revision, trust = str(checkpoint.name), checkpoint.revision, checkpoint.trust_remote_code
     if kind == "text classifier" and is_adapter(name, revision):
         return load_adapter(name, revision, trust, **options)
