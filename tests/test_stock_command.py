@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import checks
+import nltk
 import pytest
 import textattack
 import tiny
@@ -196,6 +197,21 @@ def test_our_log_outlasts_an_import_that_disables_loggers(monkeypatch):
     with importing_textattack():
         our_log.disabled = True
     assert not our_log.disabled
+
+
+@pytest.mark.parametrize("is_reachable, tried", [(True, ["omw", "punkt"]), (False, ["omw"])])
+def test_a_first_import_by_us_and_the_hook_together(monkeypatch, is_reachable, tried):
+    asked = []
+
+    def download(name, **_):
+        asked.append(name)
+        return is_reachable
+
+    monkeypatch.delenv("TEXTATTACK_RELITC_OFFLINE")
+    monkeypatch.setattr(nltk, "download", download)
+    with importing_textattack(), importing_textattack():
+        assert [nltk.download("omw"), nltk.download("punkt")] == [is_reachable] * 2
+    assert asked == tried and nltk.download is download
 
 
 @pytest.mark.slow

@@ -20,8 +20,15 @@ def load_textattack() -> None:
 
 @contextlib.contextmanager
 def importing_textattack() -> Iterator[None]:
-    """Surrounds TextAttack's import, which reads NLTK's stopwords and may first download data."""
+    """Surrounds TextAttack's import, which reads NLTK's stopwords and may first download data.
 
+    It is entered twice where our own import of TextAttack sets off the start-up hook.
+    """
+    import nltk
+
+    if nltk.download.__module__ == __name__:
+        yield
+        return
     show_log()
     stand_in = None if _stopwords_path() else _add_stand_in()
     disabled = log.disabled
