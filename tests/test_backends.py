@@ -10,6 +10,7 @@ import transformers
 import textattack_relitc as relitc
 from textattack_relitc.classifiers.inspection import as_classifier
 from textattack_relitc.core.backends import runners
+from textattack_relitc.core.backends.deberta import DebertaPass, is_deberta_v3
 from textattack_relitc.core.backends.passes import ClassifierPass, MaskedPass
 from textattack_relitc.core.backends.runners import ApproximateBackend, OnnxBackend, TorchBackend
 
@@ -64,7 +65,7 @@ def test_decoder_classifiers_are_exported(family):
         family, hidden_size=32, num_key_value_heads=1, **sizes
     )
     network = transformers.AutoModelForSequenceClassification.from_config(config).eval()
-    run = ClassifierPass(network, type("Tokenizer", (), {"model_input_names": []}), False)
+    run = ClassifierPass(network, type("Tokenizer", (), {"model_input_names": []}))
     backend, inputs = ApproximateBackend(run), run.probe([40, 3, 21, 8])
     assert 1e-5 < error(backend(inputs), TorchBackend(run)(inputs)) < 0.1
     assert isinstance(backend._on_cpu, OnnxBackend)
@@ -134,15 +135,15 @@ def test_only_screening_loses_precision(model, editor, wrapper):
     assert record.edited_probability == pytest.approx(expected, abs=1e-5)
 
 
-def test_deberta_gives_the_same_logits_with_near_positions_only():
-    tokenizer = type("Tokenizer", (), {"model_input_names": []})
-    config = masked("deberta-v2", relative_attention=True, position_buckets=16).model.config
-    config.pos_att_type, config.pooler_hidden_size = ["p2c", "c2p"], 32
+def test_our_pass_of_deberta_gives_the_models_own_logits():
+    v3 = {"share_att_key": True, "pos_att_type": "p2c|c2p", "norm_rel_ebd": "layer_norm"}
+    sizes = {"position_buckets": 16, "pooler_hidden_size": 32, "initializer_range": 0.2}
+    config = masked("deberta-v2", relative_attention=True, **v3, **sizes).model.config
     network = transformers.AutoModelForSequenceClassification.from_config(config).eval()
-    ours, theirs = (ClassifierPass(network, tokenizer, own) for own in (True, False))
-    backend = ApproximateBackend(ours)
-    for lengths in ([5, 3], [40]):
-        expected = TorchBackend(theirs)(ours.probe(lengths))
-        assert error(TorchBackend(ours)(ours.probe(lengths)), expected) < 1e-4
-        assert error(backend(ours.probe(lengths)), expected) < 0.1
+    backend = ApproximateBackend(ours := DebertaPass(network))
+    for inputs in map(ours.probe, ([5, 3], [40, 17])):
+        expected = network(**inputs).logits.detach()
+        assert error(TorchBackend(ours)(inputs), expected) < 1e-4
+        assert error(backend(inputs), expected) < 0.1
     assert isinstance(backend._on_cpu, OnnxBackend)
+    assert is_deberta_v3(config) and not is_deberta_v3(masked("deberta-v2").model.config)

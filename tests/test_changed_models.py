@@ -108,7 +108,7 @@ def test_graphs_too_large_for_one_file_keep_their_own_weights(wrapper, exports, 
     monkeypatch.setattr(torch.onnx, "export", as_if_large)
     networks = [wrapper.model, copy.deepcopy(wrapper.model)]
     train(networks[1])
-    runs = [ClassifierPass(network, wrapper.tokenizer, False) for network in networks]
+    runs = [ClassifierPass(network, wrapper.tokenizer) for network in networks]
     inputs = runs[0].probe([6])
     expected = [runners.ApproximateBackend(run)(inputs) for run in runs]
     monkeypatch.delattr(runners, "export")

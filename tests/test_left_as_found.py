@@ -100,7 +100,7 @@ def test_every_gpu_is_seeded_and_gets_its_state_back(monkeypatch):
 def test_a_pass_that_overflows_in_half_precision_is_run_in_full(wrapper, monkeypatch):
     monkeypatch.setattr(runners, "half_precision", lambda _: torch.autocast("cpu", torch.float16))
     wrapper.model.classifier.weight.data *= 1e6
-    run = ClassifierPass(wrapper.model, wrapper.tokenizer, False)
+    run = ClassifierPass(wrapper.model, wrapper.tokenizer)
     found = runners.TorchBackend(run, approximate=True)(run.probe([5]))
     assert torch.allclose(found, runners.TorchBackend(run)(run.probe([5])))
 

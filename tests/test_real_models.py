@@ -11,7 +11,7 @@ from textattack.shared import AttackedText
 from transformers import AutoModelForSequenceClassification
 
 import textattack_relitc as relitc
-from textattack_relitc.core.backends.positions import near_positions_only
+from textattack_relitc.core.backends.deberta import DebertaPass
 from textattack_relitc.core.models.critic import HEAD, Critic
 from textattack_relitc.core.models.prompts import CriticPrompt
 from textattack_relitc.core.models.shipped import ADAPTERS, Adapter
@@ -85,13 +85,10 @@ def test_a_text_with_one_telling_word_has_a_second_counterfactual():
     assert ["mess" in each["edited"] for each in record["counterfactuals"]] == [False, True]
 
 
-def test_sparing_distant_positions_changes_no_logit():
+def test_our_pass_of_the_critic_changes_no_logit():
     model, tokenizer = Critic().adapter.merged(AutoModelForSequenceClassification, **HEAD)
     inputs = tokenizer(["The soup was good"], ["This is positive."], return_tensors="pt")
-    with torch.no_grad():
-        with near_positions_only(model, inputs.input_ids.shape[1]):
-            near = model(**inputs).logits
-        assert torch.allclose(near, model(**inputs).logits, atol=1e-4)
+    assert torch.allclose(DebertaPass(model)(**inputs), model(**inputs).logits, atol=1e-4)
 
 
 def test_the_adapters_are_small_and_name_no_local_path():

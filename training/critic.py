@@ -17,8 +17,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from textattack_relitc.core.backends.compute import by_length, default_device, padded
+from textattack_relitc.core.backends.deberta import DebertaPass
 from textattack_relitc.core.backends.kernels import LinearBy, has_int8, int8
-from textattack_relitc.core.backends.positions import near_positions_only
 from textattack_relitc.core.environment import digest
 from textattack_relitc.core.models.critic import HEAD, Review, encoded
 from textattack_relitc.core.models.prompts import CriticPrompt
@@ -84,8 +84,7 @@ def adapted(earlier: Path | None) -> Any:
 
 def logits_of(model: Any, rows: list[list[int]]) -> torch.Tensor:
     ids = padded(rows, model.config.pad_token_id, model.device)
-    with near_positions_only(model, ids.shape[1]):
-        return model(input_ids=ids, attention_mask=ids != model.config.pad_token_id).logits
+    return DebertaPass(model)(ids, ids != model.config.pad_token_id)
 
 
 class FrozenIn8Bits(LinearBy):

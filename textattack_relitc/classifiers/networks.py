@@ -38,8 +38,7 @@ class TightBatchWrapper(Wrapper):
         self.model, self.tokenizer, longest = model, tokenizer, max_tokens(model, tokenizer)
         self.max_tokens = min(longest, most_tokens or longest)
         self.takes_batches = pads_safely(model, tokenizer)
-        run = ClassifierPass(model, tokenizer, is_ours=False)
-        self._approximate = ApproximateBackend(run)
+        self._approximate = ApproximateBackend(ClassifierPass(model, tokenizer))
 
     def __call__(self, text_input_list: list[Any]) -> torch.Tensor:
         if len(text_input_list) > 1 and not self.takes_batches:

@@ -108,7 +108,10 @@ def _product(kernel: Kernel, weight: torch.Tensor, backwards: bool) -> Product:
         _prepared[weight] = version, {}
     products = _prepared[weight][1]
     if (kernel, backwards) not in products:
-        products[kernel, backwards] = kernel(weight.detach().t() if backwards else weight.detach())
+        own = weight.detach()
+        if kernel is bfloat16:  # one copy serves both ways
+            own = products.setdefault("halved", own.bfloat16())
+        products[kernel, backwards] = kernel(own.t() if backwards else own)
     return products[kernel, backwards]
 
 

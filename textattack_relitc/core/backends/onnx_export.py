@@ -5,6 +5,8 @@ on its companions, and ModernBERT's few very large activations then drown all th
 token has its own scale.
 """
 
+import importlib.metadata
+import tempfile
 import threading
 import warnings
 from pathlib import Path
@@ -14,6 +16,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from textattack_relitc.core.backends.passes import Pass
+from textattack_relitc.core.environment import VERSION
 
 EMBEDDINGS = "embeddings"  # an input, so that the graph need not hold a second copy of the table
 _WEIGHT_LEVELS = 63  # AVX2 adds two products in 16 bits, which hold 2 * 255 * 63 and no more
@@ -83,12 +86,37 @@ class _Traced(torch.nn.Module):
 
 
 def weights_file(graph: Path) -> Path:
-    """Where a graph of more than 2 GB, which one file cannot hold, has its weights."""
     return graph.with_suffix(".weights")
 
 
+def toolchain() -> list[str]:
+    """The versions on which an exported graph depends."""
+    libraries = map(importlib.metadata.version, ("torch", "transformers", "onnxruntime"))
+    return [VERSION, *libraries]
+
+
 def export(run: Pass, path: Path) -> None:
-    """Trace `run` into a file in an empty folder. It takes `EMBEDDINGS` besides its own inputs."""
+    """Write `run` as a graph and its `weights_file`. It takes `EMBEDDINGS` besides its inputs.
+
+    ONNX Runtime optimises the graph here, which takes longer than all the rest of its loading.
+    """
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # The level above this one would fit the graph to one kind of processor.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath, options.log_severity_level = str(path), 4
+    for key, value in (
+        ("optimized_model_external_initializers_file_name", weights_file(path).name),
+        ("disable_prepacking", "1"),
+    ):
+        options.add_session_config_entry(f"session.{key}", value)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        _trace(run, traced := Path(scratch, path.name))
+        onnxruntime.InferenceSession(traced, options, ["CPUExecutionProvider"])
+
+
+def _trace(run: Pass, path: Path) -> None:
     inputs = run.probe([7, 5])
     inputs = {EMBEDDINGS: run.model.get_input_embeddings()(inputs["input_ids"]), **inputs}
     with warnings.catch_warnings():
@@ -98,21 +126,16 @@ def export(run: Pass, path: Path) -> None:
             tuple(inputs.values()),
             str(path),
             input_names=list(inputs),
-            dynamic_axes={name: {0: "rows", 1: "tokens"} for name in inputs},
+            dynamic_axes={name: _axes(run, name) for name in inputs},
             opset_version=17,
             custom_opsets={"com.microsoft": 1},
             training=torch.onnx.TrainingMode.PRESERVE,
             do_constant_folding=False,
             dynamo=False,
         )
-    # PyTorch writes such weights beside the graph, under names that every model of a family has.
-    if any(file != path for file in path.parent.iterdir()):
-        import onnx
 
-        onnx.save(
-            onnx.load(path),
-            path,
-            save_as_external_data=True,
-            location=weights_file(path).name,
-            convert_attribute=True,
-        )
+
+def _axes(run: Pass, name: str) -> dict[int, str]:
+    if name in run.free_axes:
+        return {axis: f"{name}{axis}" for axis in run.free_axes[name]}
+    return {0: "rows", 1: "tokens"}

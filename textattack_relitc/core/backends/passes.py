@@ -1,11 +1,11 @@
 """The forward passes that a backend runs: tensors in, logits out, and no gradient."""
 
-import contextlib
 from typing import Any
 
 import torch
 
-from textattack_relitc.core.backends.positions import near_positions_only
+from textattack_relitc.core.backends.attention import hidden
+from textattack_relitc.core.backends.quirks import is_decoder
 from textattack_relitc.core.backends.token_selection import first_token_only, logits_at
 
 Inputs = dict[str, torch.Tensor]
@@ -13,6 +13,8 @@ Inputs = dict[str, torch.Tensor]
 
 class Pass(torch.nn.Module):
     """One way to run a transformers model. `forward` takes the tensors that `probe` names."""
+
+    free_axes: dict[str, tuple[int, ...]] = {}  # of the inputs that are not (rows, tokens, ...)
 
     def __init__(self, model: Any) -> None:
         super().__init__()
@@ -40,11 +42,11 @@ class MaskedPass(Pass):
 
 
 class ClassifierPass(Pass):
-    """A sequence classifier's logits. Only a model that `is_ours` may be changed for the while."""
+    """A sequence classifier's logits."""
 
-    def __init__(self, model: Any, tokenizer: Any, is_ours: bool) -> None:
+    def __init__(self, model: Any, tokenizer: Any) -> None:
         super().__init__(model)
-        self.has_types, self.is_ours = "token_type_ids" in tokenizer.model_input_names, is_ours
+        self.has_types = "token_type_ids" in tokenizer.model_input_names
 
     def probe(self, lengths: list[int]) -> Inputs:
         inputs = super().probe(lengths)
@@ -56,20 +58,14 @@ class ClassifierPass(Pass):
     ) -> Any:
         offered = {"attention_mask": attention_mask, "token_type_ids": token_type_ids}
         given = {name: own for name, own in offered.items() if own is not None}
-        if torch.jit.is_tracing() and _is_decoder(self.model):
+        if torch.jit.is_tracing() and is_decoder(self.model):
             given |= {"attention_mask": _causal(attention_mask), "use_cache": False}
-        near = near_positions_only(self.model, input_ids.shape[1]) if self.is_ours else None
-        with near or contextlib.nullcontext(), first_token_only(self.model):
+        with first_token_only(self.model):
             return self.model(input_ids=input_ids, **given).logits
-
-
-def _is_decoder(model: Any) -> bool:
-    """Their classifiers have a head of this name, which reads the last token."""
-    return hasattr(model, "score") and not model.config.is_encoder_decoder
 
 
 def _causal(attention_mask: torch.Tensor) -> torch.Tensor:
     """(rows, 1, tokens, tokens), to add to the scores. transformers' own cannot be traced."""
     places = torch.arange(attention_mask.shape[1])
     is_seen = (places[:, None] >= places) & attention_mask.bool()[:, None, None]
-    return (~is_seen).float() * -1e9
+    return hidden(is_seen)

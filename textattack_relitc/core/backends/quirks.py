@@ -51,6 +51,11 @@ def _keeping_sparse_attention(encoder: torch.nn.Module) -> Iterator[None]:
         logger.removeFilter(is_news)
 
 
+def is_decoder(model: Any) -> bool:
+    """Their classifiers have a head of this name, which reads the last token."""
+    return hasattr(model, "score") and not model.config.is_encoder_decoder
+
+
 def unpads(model: Any) -> bool:
     """With flash-attn, ModernBERT runs a batch as one long row, and only on a GPU."""
     config = model.config

@@ -1,7 +1,5 @@
 """The backends that run a pass: PyTorch anywhere, or ONNX Runtime with 8-bit weights on a CPU."""
 
-import contextlib
-import importlib.metadata
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -12,10 +10,10 @@ import torch
 
 from textattack_relitc.core.backends.compute import evaluating, half_precision
 from textattack_relitc.core.backends.kernels import PLAIN_SWITCH, fast_linear
-from textattack_relitc.core.backends.onnx_export import EMBEDDINGS, export, weights_file
+from textattack_relitc.core.backends.onnx_export import EMBEDDINGS, export, toolchain, weights_file
 from textattack_relitc.core.backends.passes import Inputs, Pass
 from textattack_relitc.core.backends.weights import checksum, stamps
-from textattack_relitc.core.environment import VERSION, cache_folder, digest, log, switched_on
+from textattack_relitc.core.environment import cache_folder, digest, log, switched_on
 from textattack_relitc.core.errors import first_line
 from textattack_relitc.core.models.pretrained import input_device, short_name
 
@@ -56,17 +54,21 @@ class OnnxBackend:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = torch.get_num_threads(), 4
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         self.names = [each.name for each in self.session.get_inputs()]
         self.embed = embed
 
-    @torch.no_grad()
     def __call__(self, inputs: Inputs) -> torch.Tensor:
+        return self.outputs(inputs)[0]
+
+    @torch.no_grad()
+    def outputs(self, inputs: Inputs) -> list[torch.Tensor]:
         inputs = inputs | {EMBEDDINGS: self.embed(inputs["input_ids"])}
-        [logits] = self.session.run(None, {name: inputs[name].numpy() for name in self.names})
-        return torch.from_numpy(logits)
+        found = self.session.run(None, {name: inputs[name].numpy() for name in self.names})
+        return list(map(torch.from_numpy, found))
 
 
 class ApproximateBackend:
@@ -104,42 +106,45 @@ class ApproximateBackend:
         model = self.run.model
         if sum(weights.numel() for weights in model.parameters()) < LEAST_PARAMETERS:
             return None
-        libraries = list(map(importlib.metadata.version, ("torch", "transformers")))
         kinds = [type(part).__qualname__ for part in self.run.modules()]
         settings = model.config.to_json_string()
-        name = digest(checksum(model), settings, kinds, VERSION, libraries)
+        name = digest(checksum(model), settings, kinds, toolchain())
         path = exports_folder() / f"{name}.onnx"
         try:
             # A graph is whole or absent, so reading takes no lock, and the cache may be read-only.
-            with contextlib.suppress(Exception):  # ONNX Runtime's errors share no other base
+            if not path.exists():
+                self._export(path)
+            try:
                 return OnnxBackend(model.get_input_embeddings(), path)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with filelock.FileLock(path.with_suffix(".lock")):
-                return self._opened(path)
+            except Exception as damage:  # ONNX Runtime's errors share no other base
+                log.warning("Replacing a cached ONNX graph: %s", first_line(damage))
+            path.unlink(missing_ok=True)
+            self._export(path)
+            return OnnxBackend(model.get_input_embeddings(), path)
         except Exception as error:  # the model's own code, the tracer's or ONNX Runtime's
             self._stay(first_line(error))
             return None
 
-    def _opened(self, path: Path) -> Backend:
-        embed = self.run.model.get_input_embeddings()
-        if path.exists():  # damaged, or just written by another process
-            try:
-                return OnnxBackend(embed, path)
-            except Exception as damage:
-                log.warning("Replacing a cached ONNX graph: %s", first_line(damage))
-        log.info("Exporting %s to ONNX, once.", self._name)
-        with tempfile.TemporaryDirectory(prefix=".exporting-", dir=path.parent) as scratch:
-            staged = Path(scratch, path.name)
-            with torch.no_grad(), evaluating(self.run):
-                export(self.run, staged)
-            probe = self.run.probe([4, 12, 9])
-            found, expected = OnnxBackend(embed, staged)(probe), self._torch(probe)
-            if not (found - expected).norm() <= _MOST_ERROR * expected.norm():
-                raise ValueError("its ONNX graph gives other logits")
-            if (weights := weights_file(staged)).exists():
-                weights.replace(weights_file(path))
-            staged.replace(path)
-        return OnnxBackend(embed, path)
+    def _export(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(path.with_suffix(".lock")):
+            if path.exists():  # another process has just written it
+                return
+            log.info("Exporting %s to ONNX, once.", self._name)
+            with tempfile.TemporaryDirectory(prefix=".exporting-", dir=path.parent) as scratch:
+                staged = Path(scratch, path.name)
+                with torch.no_grad(), evaluating(self.run):
+                    export(self.run, staged)
+                self._check(staged)
+                weights_file(staged).replace(weights_file(path))
+                staged.replace(path)
+
+    def _check(self, path: Path) -> None:
+        probe = self.run.probe([4, 12, 9])
+        found = OnnxBackend(self.run.model.get_input_embeddings(), path)(probe)
+        expected = self._torch(probe)
+        if not (found - expected).norm() <= _MOST_ERROR * expected.norm():
+            raise ValueError("its ONNX graph gives other logits")
 
 
 def exports_folder() -> Path:

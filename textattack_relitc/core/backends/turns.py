@@ -15,13 +15,16 @@ _checkpoint: ContextVar[Callable[[], None] | None] = ContextVar("checkpoint", de
 @contextlib.contextmanager
 def turn() -> Iterator[None]:
     _waiting.add(threading.get_ident())
-    with _turn:
-        _waiting.discard(threading.get_ident())
-        _held.depth = getattr(_held, "depth", 0) + 1
-        try:
-            yield
-        finally:
-            _held.depth -= 1
+    try:
+        with _turn:
+            _waiting.discard(threading.get_ident())
+            _held.depth = getattr(_held, "depth", 0) + 1
+            try:
+                yield
+            finally:
+                _held.depth -= 1
+    finally:
+        _waiting.discard(threading.get_ident())  # the wait itself can be interrupted
 
 
 @contextlib.contextmanager

@@ -1,23 +1,21 @@
 """The critic: a cross-encoder that says what a reader would make of an edit."""
 
-import importlib.metadata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 import transformers
 
 from textattack_relitc.core.backends.cache import BatchCache
 from textattack_relitc.core.backends.compute import by_length, padded, token_budget
+from textattack_relitc.core.backends.deberta import DebertaPass
 from textattack_relitc.core.backends.kernels import PLAIN_SWITCH
-from textattack_relitc.core.backends.onnx_export import export
-from textattack_relitc.core.backends.passes import ClassifierPass
-from textattack_relitc.core.backends.runners import Backend, OnnxBackend, TorchBackend
+from textattack_relitc.core.backends.passes import Pass
+from textattack_relitc.core.backends.runners import Backend, TorchBackend
 from textattack_relitc.core.backends.scheduler import shared
 from textattack_relitc.core.backends.turns import aside
-from textattack_relitc.core.environment import VERSION, switched_on
+from textattack_relitc.core.environment import switched_on
 from textattack_relitc.core.models.on_demand import OnDemand
 from textattack_relitc.core.models.prompts import CriticPrompt
 from textattack_relitc.core.models.shipped import ADAPTERS, Adapter, runs_in_8_bits
@@ -69,32 +67,16 @@ class Critic(OnDemand[_Running]):
         return by_length(run, rows, list(map(len, rows)), token_budget(self._anchor.device))
 
     def load(self, device: torch.device) -> _Running:
-        if not runs_in_8_bits(device):
-            tokenizer, run = self._merged()
-            return _Running(
-                tokenizer, TorchBackend(run.to(device), approximate=device.type != "cpu")
-            )
-        libraries = list(map(importlib.metadata.version, ("torch", "transformers")))
-        folder = self.adapter.built(self._export, VERSION, libraries)
-        # Mapped, so that only the words that are met take memory.
-        table = np.load(folder / "embeddings.npy", mmap_mode="r")
-        return _Running(
-            transformers.AutoTokenizer.from_pretrained(folder),
-            OnnxBackend(lambda ids: torch.from_numpy(table[ids.numpy()]).float(), folder / "onnx"),
-        )
+        if runs_in_8_bits(device):
+            tokenizer, [backend] = self.adapter.exported(self._passes)
+            return _Running(tokenizer, backend)
+        tokenizer, [run] = self._passes()
+        return _Running(tokenizer, TorchBackend(run.to(device), approximate=device.type != "cpu"))
 
-    def _merged(self) -> tuple[Any, ClassifierPass]:
+    def _passes(self) -> tuple[Any, list[Pass]]:
         kind = transformers.AutoModelForSequenceClassification
         model, tokenizer = self.adapter.merged(kind, **HEAD)
-        tokenizer.model_input_names = ["input_ids", "attention_mask"]
-        return tokenizer, ClassifierPass(model, tokenizer, is_ours=True)
-
-    @torch.no_grad()
-    def _export(self, folder: Path) -> None:
-        tokenizer, run = self._merged()
-        export(run, folder / "onnx")
-        np.save(folder / "embeddings.npy", run.model.get_input_embeddings().weight.half().numpy())
-        tokenizer.save_pretrained(folder)
+        return tokenizer, [DebertaPass(model)]
 
 
 def encoded(tokenizer: Any, prompts: Sequence[CriticPrompt]) -> list[list[int]]:

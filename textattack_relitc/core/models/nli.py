@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import torch
 
 from textattack_relitc.core.backends.compute import by_length, token_budget
-from textattack_relitc.core.backends.passes import ClassifierPass
+from textattack_relitc.core.backends.deberta import DebertaPass, is_deberta_v3
+from textattack_relitc.core.backends.passes import ClassifierPass, Pass
 from textattack_relitc.core.backends.runners import ApproximateBackend, TorchBackend
 from textattack_relitc.core.errors import InputError
 from textattack_relitc.core.models.pretrained import (
@@ -27,7 +28,9 @@ class NliModel(torch.nn.Module):
         self.tokenizer.deprecation_warnings["Asking-to-pad-a-fast-tokenizer"] = True
         self.name = short_name(name)
         self.labels = [label.lower() for _, label in sorted(self.model.config.id2label.items())]
-        run = ClassifierPass(self.model, self.tokenizer, is_ours=True)
+        run: Pass = ClassifierPass(self.model, self.tokenizer)
+        if is_deberta_v3(self.model.config):
+            run = DebertaPass(self.model)
         self._backend = ApproximateBackend(run) if approximate else TorchBackend(run)
 
     def column(self, label: str) -> int:

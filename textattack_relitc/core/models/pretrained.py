@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from textattack_relitc.core.backends.compute import evaluating, exclusive
-from textattack_relitc.core.backends.quirks import unpads
+from textattack_relitc.core.backends.quirks import is_decoder, unpads
 from textattack_relitc.core.errors import InputError, first_line
 from textattack_relitc.core.models.adapters import (
     is_adapter,
@@ -108,7 +108,7 @@ def takes_batches(model: Any, tokenizer: Any) -> bool:
         or getattr(getattr(model, "sequence_summary", None), "summary_type", "") == "last"
     ):
         return False
-    return not hasattr(model, "score") or model.config.pad_token_id == padding
+    return not is_decoder(model) or model.config.pad_token_id == padding
 
 
 def pads_safely(model: Any, tokenizer: Any) -> bool:

@@ -10,10 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
 import torch
 import transformers
 
 from textattack_relitc.core.backends.kernels import PLAIN_SWITCH
+from textattack_relitc.core.backends.onnx_export import export, toolchain
+from textattack_relitc.core.backends.passes import Pass
+from textattack_relitc.core.backends.runners import OnnxBackend
 from textattack_relitc.core.environment import cache_folder, digest, log, switched_on
 from textattack_relitc.core.errors import InputError, first_line
 from textattack_relitc.core.models.pretrained import quietly
@@ -52,9 +56,31 @@ class Adapter:
         adapted = peft.PeftModel.from_pretrained(base, self.folder, torch_device="cpu")
         return adapted.merge_and_unload().eval().requires_grad_(False), tokenizer
 
-    def built(self, write: Callable[[Path], None], *recipe: object) -> Path:
+    def exported(
+        self, passes: Callable[[], tuple[Any, list[Pass]]]
+    ) -> tuple[Any, list[OnnxBackend]]:
+        """A tokenizer and the passes of one model in 8 bits, which are made once and cached."""
+
+        @torch.no_grad()
+        def write(folder: Path) -> None:
+            tokenizer, runs = passes()
+            tokenizer.save_pretrained(folder)
+            table = runs[0].model.get_input_embeddings().weight
+            np.save(folder / "embeddings.npy", table.half().numpy())
+            for at, run in enumerate(runs):
+                export(run, folder / f"{at}.onnx")
+
+        folder = self._built(write)
+        # Mapped, so that only the words that are met take memory.
+        table = np.load(folder / "embeddings.npy", mmap_mode="r")
+        return transformers.AutoTokenizer.from_pretrained(folder), [
+            OnnxBackend(lambda ids: torch.from_numpy(table[ids.numpy()]).float(), graph)
+            for graph in sorted(folder.glob("*.onnx"))
+        ]
+
+    def _built(self, write: Callable[[Path], None]) -> Path:
         """The cached folder that `write` fills, once. It is whole, or it is not there."""
-        folder = builds_folder() / f"{self.folder.name}-{digest(self.fingerprint, *recipe)}"
+        folder = builds_folder() / f"{self.folder.name}-{digest(self.fingerprint, toolchain())}"
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(f"{folder}.lock"):

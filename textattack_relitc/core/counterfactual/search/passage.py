@@ -22,6 +22,7 @@ from textattack_relitc.core.text.rewriting import repaired, tokens_changed
 
 _MOST_EFFORT = 4
 _READ_TOGETHER = 2
+_SURE = math.log(0.8)  # about the most that the critic's reading leaves of a score
 # For a paid model: the offers of a stage that are read, those that it is asked about, and the most
 # that it is asked about one passage.
 _READ_FIRST, _PAID_A_STAGE, _MOST_PAID = 16, 6, 60
@@ -142,12 +143,17 @@ class Revision:
         """Reading only lowers a score, so one that already lags behind the best is not read."""
         waiting = sorted(rewrites, key=lambda rewrite: -rewrite.score)
         for at in range(0, self.settings.candidates_read, _READ_TOGETHER):
-            due = [r for r in waiting[at : at + _READ_TOGETHER] if self._could_win(r.score)]
+            due = [r for r in waiting[at : at + _READ_TOGETHER] if self._is_worth_reading(r)]
             if self.parts.panel:
                 self.parts.panel.read(self.request, due)
             for rewrite in due:
                 if rewrite.estimate >= self.parts.floor and self._could_win(rewrite.score):
                     self.best = rewrite
+
+    def _is_worth_reading(self, rewrite: Rewrite) -> bool:
+        """Once the critic is sure of the best, only a rewrite with lower penalties is."""
+        is_open = self.parts.panel and self.parts.panel.critic and not rewrite.is_read
+        return self._could_win(rewrite.score + (_SURE if is_open else 0.0))
 
     def _could_win(self, score: float) -> bool:
         return self.best is None or score > self.best.score
