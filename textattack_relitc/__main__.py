@@ -1,6 +1,6 @@
 import sys
 
-from textattack_relitc.cli.main import main
+from textattack_relitc.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())

@@ -72,15 +72,20 @@ class OnnxBackend:
 
 
 class ApproximateBackend:
-    """The fastest backend for where the model is now: for proposing and screening, not verdicts."""
+    """The fastest backend for where the model is now: for proposing and screening, not verdicts.
 
-    def __init__(self, run: Pass) -> None:
-        self.run, self._torch = run, TorchBackend(run, approximate=True)
+    A model that nobody changes may be known by its `revision`. Its weights are then not read, and
+    once it has been exported they take no memory.
+    """
+
+    def __init__(self, run: Pass, revision: str | None = None) -> None:
+        self.run, self.revision = run, revision
+        self._torch = TorchBackend(run, approximate=True)
         self._on_cpu: Backend | None = None
         self._weights: tuple[Any, ...] = ()
 
-    def __reduce__(self) -> tuple[Callable[..., Any], tuple[Pass]]:
-        return ApproximateBackend, (self.run,)  # another process opens its own session
+    def __reduce__(self) -> tuple[Callable[..., Any], tuple[Pass, str | None]]:
+        return ApproximateBackend, (self.run, self.revision)  # another process opens its own
 
     def __call__(self, inputs: Inputs) -> torch.Tensor:
         return self._chosen()(inputs)
@@ -89,11 +94,14 @@ class ApproximateBackend:
         if switched_on(PLAIN_SWITCH) or input_device(self.run).type != "cpu":
             return self._torch
         if self._on_cpu is None:
-            self._weights, self._on_cpu = stamps(self.run.model), self._exported() or self._torch
-        elif self._on_cpu is not self._torch and self._weights != stamps(self.run.model):
+            self._weights, self._on_cpu = self._stamps(), self._exported() or self._torch
+        elif self._on_cpu is not self._torch and self._weights != self._stamps():
             self._stay("its weights have changed since it was exported")
             self._on_cpu = self._torch
         return self._on_cpu
+
+    def _stamps(self) -> tuple[Any, ...]:
+        return () if self.revision else stamps(self.run.model)
 
     @property
     def _name(self) -> str:
@@ -108,7 +116,7 @@ class ApproximateBackend:
             return None
         kinds = [type(part).__qualname__ for part in self.run.modules()]
         settings = model.config.to_json_string()
-        name = digest(checksum(model), settings, kinds, toolchain())
+        name = digest(self.revision or checksum(model), settings, kinds, toolchain())
         path = exports_folder() / f"{name}.onnx"
         try:
             # A graph is whole or absent, so reading takes no lock, and the cache may be read-only.

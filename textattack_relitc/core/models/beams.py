@@ -36,7 +36,6 @@ class Node:
     parent: "Node | None" = None
     score: float = 0.0
     reading: Reading | None = None
-    children: "list[Node] | None" = None
 
     def lineage(self) -> Iterator["Node"]:
         node: Node | None = self
@@ -56,6 +55,7 @@ class BeamSearch:
         self.end, self.beams, self.most = end, beams, most
         self._root, self._place = Node((start,)), cache(partial(_place, (start, *text)))
         self._nodes: dict[Tokens, Node] = {}
+        self._expanded: dict[Node, list[Node]] = {}  # on a node they would make a cycle
         self._finished: list[Node] = []
         self._follows: dict[Tokens, int | None] = {}  # None where the model had a choice
         self._sure: dict[Tokens | None, Reading] = {}  # by place
@@ -105,11 +105,12 @@ class BeamSearch:
 
     def _children(self, node: Node) -> list[Node]:
         node.reading = node.reading or self._sure.get(self._place(node.tokens))
-        if node.reading and node.children is None:
-            node.children = [self._child(node, token) for token, _ in node.reading.likeliest]
-            for child, (_, chance) in zip(node.children, node.reading.likeliest, strict=True):
+        if node.reading and node not in self._expanded:
+            self._expanded[node] = []
+            for token, chance in node.reading.likeliest:
+                self._expanded[node].append(child := self._child(node, token))
                 child.score = node.score + chance
-        return node.children or []
+        return self._expanded.get(node, [])
 
     def _child(self, parent: Node, token: int) -> Node:
         tokens = (*parent.tokens, token)

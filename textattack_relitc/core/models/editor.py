@@ -42,7 +42,13 @@ class Editor(torch.nn.Module):
     """
 
     def __init__(
-        self, model: Any, tokenizer: Any, codes: Sequence[str], name: str, fitted: bool = False
+        self,
+        model: Any,
+        tokenizer: Any,
+        codes: Sequence[str],
+        name: str,
+        fitted: bool = False,
+        revision: str | None = None,
     ) -> None:
         super().__init__()
         if tokenizer.mask_token_id is None or not tokenizer.is_fast:
@@ -50,7 +56,7 @@ class Editor(torch.nn.Module):
         self.model = model
         self._exact, self._approximate = (
             TorchBackend(MaskedPass(model)),
-            ApproximateBackend(MaskedPass(model)),
+            ApproximateBackend(MaskedPass(model), revision),
         )
         self.tokenizer = tokenizer
         self.name = name

@@ -1,6 +1,8 @@
 """Loading Hugging Face models with clear errors, and what we need to know about them."""
 
 import contextlib
+import gc
+import weakref
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,10 @@ _KINDS = {
     "causal language model": "AutoModelForCausalLM",
 }
 _SHORT, _LONGER = "no", "it is a text that has a few more words than that one"
+# An attack's parts refer to each other, so a finished one keeps its model until Python next
+# collects cycles, which can be many jobs later. Loading a large model again is the time for that.
+_LARGE = 10_000_000
+_large: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
 
 
 @contextlib.contextmanager
@@ -45,6 +51,8 @@ def load_pretrained(name: str | Path | Checkpoint, kind: str) -> tuple[Any, Any]
     name = str(checkpoint.name)
     if (Path(name).is_absolute() or name.startswith(".")) and not Path(name).exists():
         raise InputError(f"Cannot load {name!r} as a {kind}: there is no such folder.")
+    if name in _large:
+        gc.collect()
     try:
         with quietly():  # missing weights are checked below
             model, tokenizer, missing = _load(checkpoint, kind)
@@ -59,6 +67,8 @@ def load_pretrained(name: str | Path | Checkpoint, kind: str) -> tuple[Any, Any]
         raise InputError(f"{name!r} is not a {kind}: it has no weights for {min(missing)}.")
     if hasattr(model.config, "reference_compile"):  # it would need a C compiler
         model.config.reference_compile = False
+    if model.num_parameters() > _LARGE:
+        _large[name] = model
     return model.eval(), tokenizer
 
 
