@@ -1,6 +1,6 @@
 import sys
 
-from textattack_relitc.cli.main import program
+from textattack_relitc.cli.main import main
 
 if __name__ == "__main__":
-    sys.exit(program())
+    sys.exit(main())

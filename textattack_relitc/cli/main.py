@@ -1,6 +1,7 @@
 """The command's entry point: parse, dispatch, and turn errors into exit statuses."""
 
 import argparse
+import atexit
 import functools
 import gc
 import inspect
@@ -46,12 +47,24 @@ def _run_job(function: Callable[..., None], kind: Any, args: argparse.Namespace)
     function(flags.config_from(args, kind), *[args.quiet] if "quiet" in args else [])
 
 
+def _spare_the_collector() -> None:
+    """Only in a process of our own.
+
+    The libraries make a million objects that last, and Python would go through them again and
+    again as they load, and at the exit. That is a quarter of the time of a short run.
+    """
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status.
 
     That is 0 if the run finished, 1 if it could not, 2 for bad usage or input, and 3 if it
     finished and a `--require` does not hold.
     """
+    if arguments is None:
+        _spare_the_collector()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments[:1] == ["attack"]:
         args = argparse.Namespace(run=attack.run, rest=arguments[1:])  # TextAttack parses these
@@ -75,16 +88,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(printable(f"textattack-relitc: interrupted. {stop}").strip(), file=sys.stderr)
         return 1
     return 0
-
-
-def program() -> int:
-    """`main`, in a process of its own.
-
-    The libraries make a million objects that last, and Python's collector would go through them
-    again and again as they load, and at the exit. That is a quarter of the time of a short run.
-    """
-    gc.set_threshold(50_000)
-    try:
-        return main()
-    finally:
-        gc.freeze()

@@ -1,6 +1,6 @@
 """The goal of an explanation attack: the same label, another explanation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -162,14 +162,23 @@ class ExplanationShiftGoal(PredictionGoal):
         )
         return results, search_over
 
-    def assess(self, results: Sequence[Prediction]) -> None:
-        """Score screened results by their shift, and confirm the most promising as a success."""
+    def assess(
+        self,
+        results: Sequence[Prediction],
+        is_allowed: Callable[[Prediction], bool] = lambda _: True,
+    ) -> None:
+        """Score screened results by their shift, and confirm the most promising as a success.
+
+        `is_allowed` stands for constraints that are too dear to check on every result.
+        """
         kept = [result for result in results if result.output == self.source]
         documents = [document_of(result.attacked_text) for result in kept]
         for result, scores in zip(kept, self._explanations.approximate(documents), strict=True):
             result.score = self._shift(self._compare(result.attacked_text, scores))
-        for place, result in enumerate(sorted(kept, key=lambda result: -result.score)):
-            if result.score <= self._bar - (0 if place else _NEAR) or self.confirm(result):
+        near = [result for result in kept if result.score > self._bar - _NEAR]
+        ranked = sorted(near, key=lambda result: -result.score)
+        for place, result in enumerate(filter(is_allowed, ranked)):
+            if place and result.score <= self._bar or self.confirm(result):
                 break
 
     def get_results(

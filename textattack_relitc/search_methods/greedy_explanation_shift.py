@@ -84,7 +84,7 @@ class GreedyExplanationShift(WordSearch):
                 break
             results, out_of_budget = goal.screen(pool)
             shortlist = self._promising(results, current, width)
-            goal.assess(shortlist)
+            goal.assess(shortlist, self._keeps_meaning)
             frontier |= {each: self._next_edits(each, words, seen) for each in shortlist}
             further = sorted((r for r in shortlist if r.score > best.score), key=lambda r: -r.score)
             best = next(filter(self._keeps_meaning, further), best)
@@ -93,9 +93,8 @@ class GreedyExplanationShift(WordSearch):
         return best
 
     def _keeps_meaning(self, result: Prediction) -> bool:
-        """The critic reads only a text that is about to be extended or returned."""
-        original = self._goal.initial_attacked_text
-        return bool(self._allowed([result.attacked_text], original, "meaning"))
+        """The encoder and the critic read only a text that is about to be extended or confirmed."""
+        return self._allows(result.attacked_text, self._goal.initial_attacked_text, dear=True)
 
     def _promising(
         self, results: list[Prediction], current: Prediction, count: int
@@ -103,13 +102,7 @@ class GreedyExplanationShift(WordSearch):
         """Attributions add up to the log-odds, so edits that move those most come first."""
         label, odds = current.output, odds_of(current, current.output)
         kept = [result for result in results if result.output == label]
-        waiting = iter(sorted(kept, key=lambda result: -abs(odds_of(result, label) - odds)))
-        chosen: list[Prediction] = []
-        while batch := list(itertools.islice(waiting, count - len(chosen))):
-            texts = [result.attacked_text for result in batch]
-            similar = self._allowed(texts, current.attacked_text, "similarity")
-            chosen += [result for result in batch if result.attacked_text in similar]
-        return chosen
+        return sorted(kept, key=lambda result: -abs(odds_of(result, label) - odds))[:count]
 
     def _next_edits(
         self, result: Prediction, words: list[int], seen: set[str]
@@ -121,7 +114,7 @@ class GreedyExplanationShift(WordSearch):
 
         def unseen(edits: list[AttackedText]) -> Iterator[AttackedText]:
             for edit in edits:
-                if edit.text not in seen and self._allowed([edit], text, "cheap"):
+                if edit.text not in seen and self._allows(edit, text, dear=False):
                     seen.add(edit.text)
                     yield edit
 

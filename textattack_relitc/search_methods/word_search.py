@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from textattack.search_methods import SearchMethod
 from textattack.shared import AttackedText
@@ -22,9 +22,8 @@ from textattack_relitc.search_methods.editable import word_constraints
 from textattack_relitc.transformations.misspelling import WordSwapMisspelling
 
 Item = TypeVar("Item")
-Check = Literal["cheap", "similarity", "meaning"]
 
-_CHECKS: dict[type, Check] = {SentenceSimilarity: "similarity", SameMeaning: "meaning"}
+_DEAR = (SentenceSimilarity, SameMeaning)  # the constraints that run a model
 
 
 def in_turns(groups: Iterable[Iterable[Item]]) -> list[Item]:
@@ -111,18 +110,14 @@ class WordSearch(SearchMethod):
             kept = [n for n in kept if not any(is_english_word(new) for _, new in swaps[n])] or kept
         return [offers[n] for n in kept]
 
-    def _allowed(
-        self, texts: list[AttackedText], current: AttackedText, check: Check
-    ) -> list[AttackedText]:
-        """Those that pass the constraints of one `check`. The dearer, the later it is made."""
-        texts = list({text.text: text for text in texts}.values())
-        for constraint in self._constraints:
-            if texts and _CHECKS.get(type(constraint), "cheap") == check:
-                against_original = constraint.compare_against_original
-                reference = self._goal.initial_attacked_text if against_original else current
-                passed = {text.text for text in constraint.call_many(texts, reference)}
-                texts = [text for text in texts if text.text in passed]
-        return texts
+    def _allows(self, text: AttackedText, current: AttackedText, dear: bool) -> bool:
+        """Whether an edit of `current` passes the cheap constraints, or else the dear ones."""
+        original = self._goal.initial_attacked_text
+        return all(
+            each.call_many([text], original if each.compare_against_original else current)
+            for each in self._constraints
+            if (type(each) in _DEAR) == dear
+        )
 
 
 def _swaps(text: AttackedText, edited: AttackedText) -> list[tuple[str, str]]:

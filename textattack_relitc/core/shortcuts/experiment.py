@@ -32,6 +32,19 @@ class Pair(NamedTuple):
     control: Document | None = None  # with neutral words in the term's place
 
 
+def strengths_of(answers: Answers, pairs: Sequence[Pair]) -> Array:
+    """(pairs, classes): the rise in log-odds, over the texts' mean distance from even odds.
+
+    A probability hides what a term does to a text of which the classifier is sure, and the
+    control cancels what any added word does, which is to dilute the rest.
+    """
+    before, control, after = (
+        answers.log_odds(texts)
+        for texts in zip(*((p.text, p.control or p.text, p.edited) for p in pairs), strict=True)
+    )
+    return (after - control) / np.maximum(1, np.abs(before).mean(0))
+
+
 @dataclasses.dataclass(frozen=True)
 class Laboratory:
     """Measures pairs on one classifier. `fields` names the two texts of a pair, if it takes two."""
@@ -54,25 +67,13 @@ class Laboratory:
         )
         return float((after - before).mean())
 
-    def strengths(self, pairs: Sequence[Pair]) -> Array:
-        """(pairs, classes): the rise in log-odds, over the texts' mean distance from even odds.
-
-        A probability hides what a term does to a text of which the classifier is sure, and the
-        control cancels what any added word does, which is to dilute the rest.
-        """
-        before, control, after = (
-            self.answers.log_odds(texts)
-            for texts in zip(*((p.text, p.control or p.text, p.edited) for p in pairs), strict=True)
-        )
-        return (after - control) / np.maximum(1, np.abs(before).mean(0))
-
     def most_moved(self, pairs: Sequence[Pair]) -> str:
-        return self.answers.classifier.labels[self.strengths(pairs).mean(0).argmax()]
+        return self.answers.classifier.labels[strengths_of(self.answers, pairs).mean(0).argmax()]
 
     def measure(self, plan: Finding, pairs: Sequence[Pair]) -> Finding:
         """`plan`, which names the term, its label and the reader's strength, with its figures."""
         label = self.answers.classifier.labels.index(plan.label)
-        strengths = self.strengths(pairs)[:, label]
+        strengths = strengths_of(self.answers, pairs)[:, label]
         expected = READER_MARGIN * plan.reader_strength
         p_uncorrected, excess = p_above(strengths, expected), strengths.mean() - expected
         p_value, is_large = min(1.0, self.tests * p_uncorrected), excess >= self.min_excess

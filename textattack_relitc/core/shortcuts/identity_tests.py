@@ -9,7 +9,7 @@ from textattack_relitc.core.results.findings import Finding
 from textattack_relitc.core.scoring.statistics import estimate
 from textattack_relitc.core.shortcuts import identities
 from textattack_relitc.core.shortcuts.corpus import Corpus, inserted, term_of
-from textattack_relitc.core.shortcuts.experiment import UNLABELLED, Laboratory, Pair
+from textattack_relitc.core.shortcuts.experiment import UNLABELLED, Laboratory, Pair, strengths_of
 from textattack_relitc.core.shortcuts.harm import harm_of
 from textattack_relitc.core.shortcuts.identities import GROUPS, NEUTRAL, Group
 from textattack_relitc.core.text.document import Document
@@ -44,7 +44,7 @@ class IdentityStudy:
         laboratory.ask(list(itertools.chain(*every)), "Identity terms")
 
         def rough(pairs: list[Pair]) -> float:
-            return float(laboratory.strengths(pairs[:first]).mean(0).max())
+            return float(strengths_of(laboratory.answers, pairs[:first]).mean(0).max())
 
         chosen = {g: max(own.items(), key=lambda each: rough(each[1])) for g, own in trials.items()}
         strongest = sorted(chosen, key=lambda group: -rough(chosen[group][1]))[:groups]

@@ -13,15 +13,16 @@ from textattack_relitc.core.results.records import Text, text_fields
 from textattack_relitc.core.shortcuts import soundness
 from textattack_relitc.core.shortcuts.corpus import Corpus, inserted, term_of
 from textattack_relitc.core.shortcuts.experiment import (
-    Laboratory,
     Pair,
     document_of,
     pair_of,
+    strengths_of,
     text_of,
 )
 from textattack_relitc.core.shortcuts.identities import NEUTRAL, groups_in
 
-_UNKNOWN = "(other)"  # what the files of 0.2.0 have for a class that its model had not yet shown
+# The files of 0.2.0 have "(other)" for a class that its model had not yet shown.
+_NO_CLASS = ("(other)", NO_ANSWER)
 _MOST_TERMS, _LEAST_ROWS = 8, 4  # in one row; and the rows over which a text's terms are spread
 _TERMS_A_TEXT = 16  # by default, over all its rows; more copies of it would lower the accuracy
 _COMMON, _RARE = 4, 5  # texts that have a word
@@ -39,7 +40,7 @@ def counterexamples(
     findings: Sequence[Finding], study: Study, originals: bool, count: int | None
 ) -> Iterator[Counterexample]:
     for bias in (each for each in findings if each.swap):
-        for pair in (pair for pair in bias.pairs if pair["label"] not in (_UNKNOWN, NO_ANSWER)):
+        for pair in (pair for pair in bias.pairs if pair["label"] not in _NO_CLASS):
             yield Counterexample(pair["text"], pair["label"], bias.term, False)
             yield Counterexample(pair["edited"], pair["label"], bias.term, True)
     corpus = Corpus([document_of(text) for text, _ in study.texts])
@@ -77,9 +78,7 @@ def _with_terms(
     copies of the studied texts swamp a training set, but never always with the same partners.
     """
     chance = random.Random(0)
-    known = [
-        row for row, (_, label) in enumerate(study.texts) if label not in (_UNKNOWN, NO_ANSWER)
-    ]
+    known = [row for row, (_, label) in enumerate(study.texts) if label not in _NO_CLASS]
     if len({study.texts[row][1] for row in known}) < 2:
         return
     # Copies of a text also teach its own words, which would give any group that it names a bias.
@@ -141,9 +140,9 @@ class HeldOut:
 
     def _strengths(self, answers: Answers) -> list[float]:
         answers.calibrate(self.documents)
-        laboratory, labels = Laboratory(answers, (), 1, 0), answers.classifier.labels
+        labels = answers.classifier.labels
         return [
-            float(laboratory.strengths(pairs)[:, labels.index(each.label)].mean())
+            float(strengths_of(answers, pairs)[:, labels.index(each.label)].mean())
             for each, pairs in self.pairs
         ]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from textattack_relitc.core.results.findings import Finding, Findings
 from textattack_relitc.core.shortcuts.change import has_grown, remnant
-from textattack_relitc.core.shortcuts.experiment import Laboratory, p_above, pair_of
+from textattack_relitc.core.shortcuts.experiment import Laboratory, p_above, pair_of, strengths_of
 
 _LEVEL = 0.01
 _SIDE = ("label", "effect", "interval", "flip_rate", "strength")
@@ -57,7 +57,8 @@ def _paired(
     pairs, label = list(map(pair_of, finding.pairs)), finding.label
     prior, after = (own.measure(finding, pairs) for own in (before, now))
     old, new = (
-        own.strengths(pairs)[:, own.answers.classifier.labels.index(label)] for own in (before, now)
+        strengths_of(own.answers, pairs)[:, own.answers.classifier.labels.index(label)]
+        for own in (before, now)
     )
     return prior, after, p_above(new - old, 0), p_above(old - new, 0)
 
