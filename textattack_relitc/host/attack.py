@@ -4,6 +4,7 @@ import contextlib
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Generator, Iterable, Mapping
+from concurrent.futures import Executor
 from typing import Any
 
 import torch
@@ -158,7 +159,9 @@ class RecordingAttack(Attack):
         result.record = record
         return result
 
-    def _records(self, examples: Iterable[Any], width: int) -> Generator[Record, None, None]:
+    def _records(
+        self, examples: Iterable[Any], width: int, helpers: Executor | None = None
+    ) -> Generator[Record, None, None]:
         """The record of each example, in order, with up to `width` of them under way."""
         if width > 1 and (parts := may_draw_globally(self)):
             warn_once(
@@ -169,7 +172,9 @@ class RecordingAttack(Attack):
         if width == 1:
             yield from (self.attack(example, None).record for example in examples)
             return
-        rows = interleave(lambda example: copy_for_row(self, {}).attack(example), examples, width)
+        rows = interleave(
+            lambda example: copy_for_row(self, {}).attack(example), examples, width, helpers
+        )
         with contextlib.closing(rows):
             for result, seconds in rows:
                 result.record.seconds = round(seconds, 4)

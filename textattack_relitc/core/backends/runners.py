@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,6 +13,7 @@ from textattack_relitc.core.backends.compute import evaluating, half_precision
 from textattack_relitc.core.backends.kernels import PLAIN_SWITCH, fast_linear
 from textattack_relitc.core.backends.onnx_export import EMBEDDINGS, export, toolchain, weights_file
 from textattack_relitc.core.backends.passes import Inputs, Pass
+from textattack_relitc.core.backends.scheduler import apart
 from textattack_relitc.core.backends.weights import checksum, stamps
 from textattack_relitc.core.environment import cache_folder, digest, log, switched_on
 from textattack_relitc.core.errors import first_line
@@ -64,11 +66,13 @@ class OnnxBackend:
     def __call__(self, inputs: Inputs) -> torch.Tensor:
         return self.outputs(inputs)[0]
 
-    @torch.no_grad()
     def outputs(self, inputs: Inputs) -> list[torch.Tensor]:
+        return list(map(torch.from_numpy, apart(self.prepared(inputs))))
+
+    @torch.no_grad()
+    def prepared(self, inputs: Inputs) -> Callable[[], list[Any]]:
         inputs = inputs | {EMBEDDINGS: self.embed(inputs["input_ids"])}
-        found = self.session.run(None, {name: inputs[name].numpy() for name in self.names})
-        return list(map(torch.from_numpy, found))
+        return partial(self.session.run, None, {name: inputs[name].numpy() for name in self.names})
 
 
 class ApproximateBackend:
@@ -149,8 +153,9 @@ class ApproximateBackend:
 
     def _check(self, path: Path) -> None:
         probe = self.run.probe([4, 12, 9])
-        found = OnnxBackend(self.run.model.get_input_embeddings(), path)(probe)
-        expected = self._torch(probe)
+        # Not `apart`, since another row would wait for the lock that this one holds.
+        [logits] = OnnxBackend(self.run.model.get_input_embeddings(), path).prepared(probe)()
+        found, expected = torch.from_numpy(logits), self._torch(probe)
         if not (found - expected).norm() <= _MOST_ERROR * expected.norm():
             raise ValueError("its ONNX graph gives other logits")
 

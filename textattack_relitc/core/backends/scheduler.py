@@ -1,13 +1,15 @@
-"""Dynamic batching: several rows are under way, and their calls to a model go out as one batch.
+"""Several rows under way: their calls to a model go out as one batch, or run on several cores.
 
 Each row runs in a greenlet of the caller's thread, so only one runs at a time and in a fixed order.
-A row waits where it calls `shared`. Once all do, the call that most of them wait for is made.
+For batches, a row waits where it calls `shared`. Once all do, the call that most of them wait for
+is made. For cores, a row makes the same calls as alone, and waits where it calls `apart`.
 """
 
 import itertools
 import time
 from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
+from concurrent.futures import Executor
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -21,8 +23,17 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _AHEAD = 4  # times the rows in flight may have been started since the one that is due
-# In a row: the greenlet to yield to, and the thread's modes when the row began.
-_scheduler: ContextVar[tuple[greenlet.greenlet, Any] | None] = ContextVar("scheduler", default=None)
+
+
+class _Scheduler(NamedTuple):
+    """As a row knows it."""
+
+    task: greenlet.greenlet
+    modes: tuple[Any, ...]  # when the row began
+    helpers: Executor | None
+
+
+_scheduler: ContextVar[_Scheduler | None] = ContextVar("scheduler", default=None)
 
 
 class _Call(NamedTuple):
@@ -37,10 +48,29 @@ def _modes() -> tuple[Any, ...]:
     return (*casts, torch.get_default_dtype(), torch.get_default_device())
 
 
-def is_interleaved() -> bool:
-    """Whether `shared` would wait for other rows. It does not where they would get these modes."""
+def _may_yield() -> _Scheduler | None:
+    """A row does not make way where the others would get modes that it has set."""
     scheduler = _scheduler.get()
-    return scheduler is not None and scheduler[1] == _modes()
+    return scheduler if scheduler and scheduler.modes == _modes() else None
+
+
+def is_interleaved() -> bool:
+    return _may_yield() is not None
+
+
+def is_batching() -> bool:
+    """Whether `shared` would wait for other rows."""
+    return (scheduler := _may_yield()) is not None and not scheduler.helpers
+
+
+def apart(work: Callable[[], Result]) -> Result:
+    """Native code that needs no lock, which a helper thread may run while other rows go on."""
+    if not (scheduler := _may_yield()) or not scheduler.helpers:
+        return work()
+    started = scheduler.helpers.submit(work)
+    with outside_inference_mode():
+        scheduler.task.switch(None)
+    return started.result()
 
 
 def shared(
@@ -54,10 +84,10 @@ def shared(
     `run` must use nothing that belongs to one row. If it fails for them all, each row makes its own
     call, by `fallback` if there is one, so that only the row at fault ends in error.
     """
-    if (scheduler := _scheduler.get()) is None or not items or not is_interleaved():
+    if not (scheduler := _may_yield()) or scheduler.helpers or not items:
         return list(run(list(items)))
     with outside_inference_mode():
-        results = scheduler[0].switch(_Call(key, run, items))
+        results = scheduler.task.switch(_Call(key, run, items))
     return list((fallback or run)(list(items))) if results is None else results
 
 
@@ -77,16 +107,20 @@ class _Row:
 
 
 def interleave(
-    job: Callable[[Item], Result], items: Iterable[Item], width: int
+    job: Callable[[Item], Result],
+    items: Iterable[Item],
+    width: int,
+    helpers: Executor | None = None,
 ) -> Generator[tuple[Result, float], None, None]:
     """`job` of each item, in order, with up to `width` of them under way.
 
     Each result comes with its seconds: the row's own, and its share of the shared calls. A job must
     keep its state to itself, and draw from no global random generator.
+    With `helpers` no call is shared.
     """
 
     def begin(start: tuple[greenlet.greenlet, Item]) -> Result:
-        _scheduler.set((start[0], _modes()))
+        _scheduler.set(_Scheduler(start[0], _modes(), helpers))
         return job(start[1])
 
     rows: list[_Row] = []
@@ -104,7 +138,7 @@ def interleave(
                     rows[-1].resume((greenlet.getcurrent(), first[0]))
             elif going:
                 with exclusive():
-                    _serve(going)
+                    _serve(going) if helpers is None else _take_turns(going)
             else:
                 return
     finally:
@@ -112,6 +146,12 @@ def interleave(
             if not row.task.dead:
                 with exclusive(), torch.set_grad_enabled(row.gradients):
                     row.task.throw()
+
+
+def _take_turns(rows: list[_Row]) -> None:
+    """In a fixed order, and not as the helpers finish, so that a run can be repeated."""
+    for row in rows:
+        row.resume(None)
 
 
 def _serve(rows: list[_Row]) -> None:

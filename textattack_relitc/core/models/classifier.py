@@ -13,7 +13,7 @@ import torch
 from textattack_relitc.core.backends.compute import evaluating, in_batches, modules_of
 from textattack_relitc.core.backends.rate_limits import is_rate_limit
 from textattack_relitc.core.backends.retries import retried
-from textattack_relitc.core.backends.scheduler import is_interleaved, shared
+from textattack_relitc.core.backends.scheduler import is_batching, shared
 from textattack_relitc.core.backends.turns import aside
 from textattack_relitc.core.environment import warn_once
 from textattack_relitc.core.errors import BudgetSpent, InputError, OutOfRequests, first_line
@@ -241,7 +241,7 @@ class Classifier:
             return in_batches(lambda batch: self._send(predict, batch), texts, size)
 
         worded = list(filter(has_words, inputs))
-        if is_interleaved() and not self.one_by_one and not (self.meter and is_repeating()):
+        if is_batching() and not self.one_by_one and not (self.meter and is_repeating()):
             self.allowance.spend(len(worded))
             scores = shared(predict, functools.partial(_batched, predict, size), worded, own_call)
         else:
