@@ -1,4 +1,4 @@
-"""How a run grows with its workers, its rows and the length of its texts. For Linux."""
+"""How a run grows with its cores, its workers, its rows and the length of its texts. For Linux."""
 
 import argparse
 import itertools
@@ -8,11 +8,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import mean
+from typing import Any
 from unittest import mock
 
+import torch
 from common import SST2_CLASSIFIER, column, editor_for, parser_for, print_table
 
 import textattack_relitc as relitc
@@ -46,19 +49,29 @@ def peaks(texts: list[str], marks: list[int], *flags: object) -> list[int]:
         return found
 
 
-def workers(args: argparse.Namespace) -> None:
+def _one_and_two(args: argparse.Namespace, config_for: Callable[[int, list[str]], Any]) -> None:
     texts = column(args.data / "yelp_sentence" / "test.csv", rows=_WARM_UP + 300)
-    cores, rates, edits = os.sched_getaffinity(0), [], []
+    usable, rates, edits = os.sched_getaffinity(0), [], []
     timed: list[tuple[float, relitc.Record]] = []
     for count in (1, 2):
-        os.sched_setaffinity(0, sorted(cores)[:count])  # a local Ray shares out the cores it sees
+        os.sched_setaffinity(0, sorted(usable)[:count])  # a local Ray shares out the cores it sees
+        torch.set_num_threads(count)
         timed.clear()
-        config = ExplainConfig(SST2_CLASSIFIER, texts, workers=count)
-        run_attack(config, lambda record, _: timed.append((time.perf_counter(), record)))
+        run_attack(
+            config_for(count, texts), lambda own, _: timed.append((time.perf_counter(), own))
+        )
         rates.append(300 / (timed[-1][0] - timed[_WARM_UP - 1][0]))
         edits.append([record.edited for _, record in timed])
-    header = ["Rows a second, one worker", "Two workers", "Ratio", "Share of the same results"]
+    header = ["Rows a second with one", "With two", "Ratio", "Share of the same results"]
     print_table(header, [[*rates, rates[1] / rates[0], float(mean(map(operator.eq, *edits)))]])
+
+
+def cores(args: argparse.Namespace) -> None:
+    _one_and_two(args, lambda _, texts: ExplainConfig(SST2_CLASSIFIER, texts))
+
+
+def workers(args: argparse.Namespace) -> None:
+    _one_and_two(args, lambda count, texts: ExplainConfig(SST2_CLASSIFIER, texts, workers=count))
 
 
 def length(args: argparse.Namespace) -> None:
@@ -84,7 +97,7 @@ def batching(args: argparse.Namespace) -> None:
     """Calls of any model, with 32 rows in flight and with one."""
     texts = column(args.data / "yelp_sentence" / "test.csv", rows=32)
     editor = editor_for(args, "yelp_sentence", SST2_CLASSIFIER)
-    passes = [(OnnxBackend, "__call__"), (TightBatchWrapper, "plainly"), (Network, "scores")]
+    passes = [(OnnxBackend, "outputs"), (TightBatchWrapper, "plainly"), (Network, "scores")]
     calls, edits = [], []
     for width in (1, 32):
         with ExitStack() as stack:
@@ -103,8 +116,7 @@ def batching(args: argparse.Namespace) -> None:
 
 def memory(args: argparse.Namespace) -> None:
     texts = column(args.data / "yelp_sentence" / "test.csv")
-    editor = editor_for(args, "yelp_sentence", SST2_CLASSIFIER)
-    found = peaks(texts, [100, 1000], "--model", SST2_CLASSIFIER, "--editor", editor)
+    found = peaks(texts, [100, 1000], "--model", SST2_CLASSIFIER)
     print_table(["MB at 100 rows", "At 1,000", "Ratio"], [[*found, found[1] / found[0]]])
 
 
@@ -122,7 +134,9 @@ def driver(args: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {each.__name__: each for each in (workers, batching, length, memory, driver)}
+    benchmarks = {
+        each.__name__: each for each in (cores, workers, batching, length, memory, driver)
+    }
     parser = parser_for(__doc__)
     parser.add_argument("what", choices=benchmarks)
     parser.add_argument("--rows", type=int, default=5, help="for `length`")

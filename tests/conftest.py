@@ -1,4 +1,5 @@
 import functools
+import gc
 import os
 import shutil
 import sys
@@ -35,6 +36,7 @@ def _watch(record):
 
 def pytest_configure(config):
     """Watch the rows that are attacked here, and those that arrive from another process."""
+    gc.set_threshold(50_000)  # as the command does, since the libraries hold a million objects
     config.addinivalue_line("markers", "expects_errors: rows may end with the status `error`")
     config.addinivalue_line("markers", "slow: takes seconds, or needs a real model or a browser")
     config.addinivalue_line("markers", "pretrained: the real editor, critic and NLI model load")
