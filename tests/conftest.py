@@ -84,6 +84,15 @@ def exports(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(shipped, "builds_folder", lambda: shared / "models")
 
 
+@pytest.fixture
+def tiny_exports(exports, tmp_path, monkeypatch):
+    """Even tiny models are exported, into the folder that this returns."""
+    monkeypatch.delenv("TEXTATTACK_RELITC_PLAIN_KERNELS", raising=False)
+    monkeypatch.setattr(runners, "LEAST_PARAMETERS", 0)
+    monkeypatch.setattr(runners, "exports_folder", lambda: tmp_path / "onnx")
+    return tmp_path / "onnx"
+
+
 @pytest.fixture(autouse=True)
 def stand_ins(request, monkeypatch):
     """The pretrained models are large, and know nothing of the tiny models' made-up language."""

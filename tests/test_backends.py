@@ -1,6 +1,7 @@
 """ONNX Runtime stands in for PyTorch where it can, and says so where it cannot."""
 
 import pickle
+import weakref
 
 import pytest
 import tiny
@@ -13,15 +14,9 @@ from textattack_relitc.core.backends import runners
 from textattack_relitc.core.backends.deberta import DebertaPass, is_deberta_v3
 from textattack_relitc.core.backends.passes import ClassifierPass, MaskedPass
 from textattack_relitc.core.backends.runners import ApproximateBackend, OnnxBackend, TorchBackend
+from textattack_relitc.core.models import pretrained
 
-
-@pytest.fixture(autouse=True)
-def exports(tmp_path, monkeypatch):
-    """Even tiny models are exported here."""
-    monkeypatch.delenv("TEXTATTACK_RELITC_PLAIN_KERNELS", raising=False)
-    monkeypatch.setattr(runners, "LEAST_PARAMETERS", 0)
-    monkeypatch.setattr(runners, "exports_folder", lambda: tmp_path / "onnx")
-    return tmp_path / "onnx"
+pytestmark = pytest.mark.usefixtures("tiny_exports")
 
 
 def masked(family="bert", **more):
@@ -78,7 +73,7 @@ def test_a_filled_cache_is_used_where_nothing_can_be_written(monkeypatch):
     assert torch.equal(ApproximateBackend(run)(run.probe([6])), expected)
 
 
-def test_a_model_is_exported_once_and_again_only_with_other_weights(exports, monkeypatch):
+def test_a_model_is_exported_once_and_again_only_with_other_weights(tiny_exports, monkeypatch):
     run = masked()
     inputs, backend = run.probe([6]), ApproximateBackend(run)
     expected = backend(inputs)
@@ -87,7 +82,25 @@ def test_a_model_is_exported_once_and_again_only_with_other_weights(exports, mon
         assert torch.equal(pickle.loads(pickle.dumps(backend))(inputs), expected)
     torch.nn.init.normal_(run.model.cls.predictions.transform.dense.weight)
     assert error(ApproximateBackend(run)(inputs), TorchBackend(run)(inputs)) < 0.05
-    assert len(list(exports.glob("*.onnx"))) == 2
+    assert len(list(tiny_exports.glob("*.onnx"))) == 2
+
+
+def test_a_model_that_is_known_by_its_revision_has_no_weight_read(monkeypatch):
+    run = masked()
+    expected = ApproximateBackend(run, "abc")(run.probe([6]))
+    for name in ("checksum", "stamps", "export"):
+        monkeypatch.delattr(runners, name)
+    assert torch.equal(ApproximateBackend(run, "abc")(run.probe([6])), expected)
+
+
+def test_a_finished_attacks_model_goes_before_it_is_loaded_again(model, editor, monkeypatch):
+    monkeypatch.setattr(pretrained, "_LARGE", 0)
+    attack = relitc.Relitc.build(model, editor=editor)
+    network = weakref.ref(attack.goal_function.classifier.network.model)
+    attack.attack(tiny.TEXTS[0])
+    del attack
+    as_classifier(model)
+    assert network() is None
 
 
 def test_a_model_that_is_trained_meanwhile_goes_back_to_pytorch(caplog):
@@ -99,30 +112,30 @@ def test_a_model_that_is_trained_meanwhile_goes_back_to_pytorch(caplog):
     assert "weights have changed" in caplog.text
 
 
-def test_a_model_that_tracing_gets_wrong_stays_on_pytorch_with_one_line(exports, caplog):
+def test_a_model_that_tracing_gets_wrong_stays_on_pytorch_with_one_line(tiny_exports, caplog):
     run = masked()
     run.model.cls.register_forward_hook(lambda _, __, logits: logits * float(logits.shape[1]) ** 3)
     inputs, backend = run.probe([6]), ApproximateBackend(run)
     for _ in range(2):
         assert torch.allclose(backend(inputs), TorchBackend(run)(inputs), atol=1e-2)
     assert caplog.text.count("stays on PyTorch") == 1
-    assert [path.suffix for path in exports.iterdir()] in ([], [".lock"])
+    assert [path.suffix for path in tiny_exports.iterdir()] in ([], [".lock"])
 
 
-def test_a_damaged_export_is_made_again(exports):
+def test_a_damaged_export_is_made_again(tiny_exports):
     run = masked()
     inputs = run.probe([6])
     expected = ApproximateBackend(run)(inputs)
-    [path] = exports.glob("*.onnx")
+    [path] = tiny_exports.glob("*.onnx")
     path.write_bytes(path.read_bytes()[:100])
     assert torch.equal(ApproximateBackend(run)(inputs), expected)
 
 
-def test_plain_kernels_mean_no_export(exports, monkeypatch):
+def test_plain_kernels_mean_no_export(tiny_exports, monkeypatch):
     monkeypatch.setenv("TEXTATTACK_RELITC_PLAIN_KERNELS", "1")
     run = masked()
     assert torch.equal(ApproximateBackend(run)(run.probe([6])), TorchBackend(run)(run.probe([6])))
-    assert not exports.exists()
+    assert not tiny_exports.exists()
 
 
 def test_only_screening_loses_precision(model, editor, wrapper):

@@ -18,12 +18,7 @@ from textattack_relitc.core.models.editor_store import load_editor
 WORDS = ["awful", "great"]
 
 
-@pytest.fixture(autouse=True)
-def exports(tmp_path, monkeypatch):
-    monkeypatch.delenv("TEXTATTACK_RELITC_PLAIN_KERNELS", raising=False)
-    monkeypatch.setattr(runners, "LEAST_PARAMETERS", 0)
-    monkeypatch.setattr(runners, "exports_folder", lambda: tmp_path / "onnx")
-    return tmp_path / "onnx"
+pytestmark = pytest.mark.usefixtures("tiny_exports")
 
 
 def screens_as_it_answers(classifier):
@@ -98,7 +93,7 @@ def test_a_cached_editor_is_for_the_weights_that_it_was_fitted_to(wrapper, edito
     assert not load_editor(None, as_classifier(wrapper), editor).fitted
 
 
-def test_graphs_too_large_for_one_file_keep_their_own_weights(wrapper, exports, monkeypatch):
+def test_graphs_too_large_for_one_file_keep_their_own_weights(wrapper, tiny_exports, monkeypatch):
     export = torch.onnx.export
 
     def as_if_large(model, inputs, path, **options):
@@ -114,5 +109,5 @@ def test_graphs_too_large_for_one_file_keep_their_own_weights(wrapper, exports, 
     monkeypatch.delattr(runners, "export")
     for run, own in zip(runs, expected, strict=True):
         assert torch.equal(runners.ApproximateBackend(run)(inputs), own)
-    kinds = sorted(path.suffix for path in exports.iterdir() if path.suffix != ".lock")
+    kinds = sorted(path.suffix for path in tiny_exports.iterdir() if path.suffix != ".lock")
     assert kinds == [".onnx", ".onnx", ".weights", ".weights"]

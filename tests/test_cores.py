@@ -8,22 +8,19 @@ import tiny
 import torch
 
 import textattack_relitc as relitc
-from textattack_relitc.core.backends import cores, runners
+from textattack_relitc.core.backends import cores, runners, turns
 
 TEXTS = [*tiny.TEXTS[:10], "", tiny.TEXTS[0]]
 
 
 @pytest.fixture
-def threads(monkeypatch, tmp_path):
+def threads(monkeypatch, tiny_exports):
     """Gives PyTorch two cores, and holds the threads on which the exported passes have run."""
     seen, stock, before = set(), runners.apart, torch.get_num_threads()
 
     def apart(work):
         return stock(lambda: (seen.add(threading.current_thread()), work())[1])
 
-    monkeypatch.delenv("TEXTATTACK_RELITC_PLAIN_KERNELS", raising=False)
-    monkeypatch.setattr(runners, "LEAST_PARAMETERS", 0)
-    monkeypatch.setattr(runners, "exports_folder", lambda: tmp_path / "onnx")
     monkeypatch.setattr(runners, "apart", apart)
     torch.set_num_threads(2)
     yield seen
@@ -63,3 +60,17 @@ def test_where_rows_do_not_overlap(
     monkeypatch.setattr(cores, "_MOST_WEIGHTS", most_weights)
     relitc.explain(model, TEXTS[:rows], editor=editor, **options)
     assert threads == {threading.main_thread()} and "one at a time" not in caplog.text
+
+
+def test_a_thread_that_is_interrupted_while_it_waits_is_not_waited_for(monkeypatch):
+    class Interrupting:
+        def __enter__(self):
+            raise KeyboardInterrupt
+
+        def __exit__(self, *_):
+            pass
+
+    monkeypatch.setattr(turns, "_turn", Interrupting())
+    with pytest.raises(KeyboardInterrupt), turns.turn():
+        pass
+    assert not turns._waiting

@@ -172,3 +172,10 @@ def test_of_equal_edits_the_editors_likelier_one_wins(knows, likelier):
     offers = {f"the food was {word}": -5.0 * (word != likelier) for word in ("good", "great")}
     knows().rewrites = lambda prompts, beams: [dict(offers) for _ in prompts]
     assert explain("the food was awful").edited == f"the food was {likelier}"
+
+
+def test_once_the_critic_is_sure_it_reads_no_edit_that_is_no_smaller(knows, monkeypatch):
+    knows(*({"awful": word} for word in tiny.GOOD))
+    read, stock = [], tiny.CountingCritic._review
+    monkeypatch.setattr(tiny.CountingCritic, "_review", lambda *a: read.append(a) or stock(*a))
+    assert explain("the food was awful").succeeded and len(read) == 2 < len(tiny.GOOD)
