@@ -45,10 +45,7 @@ class Node:
 
 
 class BeamSearch:
-    """One text's search. The model reads the nodes that are `due`, until there are none.
-
-    It ends once it has `beams` answers, and no unread branch could join the better half.
-    """
+    """One text's search. The model reads the nodes that are `due`, until there are none."""
 
     def __init__(self, text: Sequence[int], start: int, end: int, beams: int, most: int) -> None:
         """`text` closes with the token `end`. An answer has fewer than `most` other tokens."""
@@ -87,18 +84,17 @@ class BeamSearch:
     def _unread(self) -> list[Node]:
         """Run the search as far as it is known, and return the best nodes at which it stops."""
         beam, unread, self._finished = [self._root], [], []
-        while beam := [n for n in beam if len(n.tokens) <= self.most and self._beats(n, -1)]:
+        while beam := list(filter(self._is_promising, beam)):
             children = [child for node in beam for child in self._children(node)]
             unread += [node for node in beam if not node.reading]
             ended = [child for child in children if child.tokens[-1] == self.end]
             self._finished = self._best([*self._finished, *ended])
             beam = self._best(child for child in children if child.tokens[-1] != self.end)
-        if not any(self._beats(node, (self.beams - 1) // 2) for node in unread):
-            return []
-        return self._best(node for node in unread if self._beats(node, -1))
+        return self._best(filter(self._is_promising, unread))
 
-    def _beats(self, node: Node, rank: int) -> bool:
-        return len(self._finished) < self.beams or node.score > self._finished[rank].score
+    def _is_promising(self, node: Node) -> bool:
+        has_room = len(self._finished) < self.beams
+        return len(node.tokens) <= self.most and (has_room or node.score > self._finished[-1].score)
 
     def _best(self, nodes: Iterable[Node]) -> list[Node]:
         return sorted(nodes, key=attrgetter("score"), reverse=True)[: self.beams]
