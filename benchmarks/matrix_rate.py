@@ -48,7 +48,8 @@ def multiplications(session: Any) -> int:
 
 
 def main() -> None:
-    args, stock, sessions = parser_for(__doc__).parse_args(), onnxruntime.InferenceSession, []
+    args, stock = parser_for(__doc__).parse_args(), onnxruntime.InferenceSession
+    sessions: list[Any] = []
     texts = column(args.data / "yelp_sentence" / "test.csv", rows=20)
     args.work.mkdir(parents=True, exist_ok=True)
 

@@ -1,5 +1,6 @@
 """With several cores, rows overlap by default, and nothing but the time shows it."""
 
+import contextvars
 import threading
 
 import checks
@@ -35,6 +36,13 @@ def test_the_records_are_those_of_one_core(threads, model, editor):
     alone = relitc.explain(model, TEXTS, editor=editor)
     assert any(record.succeeded for record in alone)
     assert checks.without_times(together) == checks.without_times(alone)
+
+
+def test_a_model_sees_its_callers_context(threads, editor):
+    tenant = contextvars.ContextVar("tenant")
+    tenant.set(tiny.count_words)
+    records = relitc.explain(lambda texts: tenant.get()(texts), TEXTS[:3], editor=editor)
+    assert any(record.succeeded for record in records) and threading.main_thread() not in threads
 
 
 def test_an_interrupted_run_gives_the_cores_back(threads, editor):

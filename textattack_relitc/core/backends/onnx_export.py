@@ -91,8 +91,30 @@ def weights_file(graph: Path) -> Path:
 
 def toolchain() -> list[str]:
     """The versions on which an exported graph depends."""
-    libraries = map(importlib.metadata.version, ("torch", "transformers", "onnxruntime"))
-    return [VERSION, *libraries]
+    import onnxruntime
+
+    libraries = map(importlib.metadata.version, ("torch", "transformers"))
+    return [VERSION, *libraries, onnxruntime.__version__]
+
+
+def open_session(path: Path, optimised: Path | None = None) -> Any:
+    """On as many threads as PyTorch has. A graph is optimised only to be saved as `optimised`."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options, levels = onnxruntime.SessionOptions(), onnxruntime.GraphOptimizationLevel
+    options.intra_op_num_threads, options.log_severity_level = torch.get_num_threads(), 4
+    options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
+    options.graph_optimization_level = levels.ORT_DISABLE_ALL
+    settings = {"intra_op.allow_spinning": "0"}
+    if optimised:
+        options.graph_optimization_level = levels.ORT_ENABLE_EXTENDED  # the next fits one processor
+        options.optimized_model_filepath = str(optimised)
+        settings["optimized_model_external_initializers_file_name"] = weights_file(optimised).name
+        settings["disable_prepacking"] = "1"
+    for key, value in settings.items():
+        options.add_session_config_entry(f"session.{key}", value)
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
 
 def export(run: Pass, path: Path) -> None:
@@ -100,20 +122,9 @@ def export(run: Pass, path: Path) -> None:
 
     ONNX Runtime optimises the graph here, which takes longer than all the rest of its loading.
     """
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    # The level above this one would fit the graph to one kind of processor.
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-    options.optimized_model_filepath, options.log_severity_level = str(path), 4
-    for key, value in (
-        ("optimized_model_external_initializers_file_name", weights_file(path).name),
-        ("disable_prepacking", "1"),
-    ):
-        options.add_session_config_entry(f"session.{key}", value)
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         _trace(run, traced := Path(scratch, path.name))
-        onnxruntime.InferenceSession(traced, options, ["CPUExecutionProvider"])
+        open_session(traced, optimised=path)
 
 
 def _trace(run: Pass, path: Path) -> None:

@@ -11,7 +11,13 @@ import torch
 
 from textattack_relitc.core.backends.compute import evaluating, half_precision
 from textattack_relitc.core.backends.kernels import PLAIN_SWITCH, fast_linear
-from textattack_relitc.core.backends.onnx_export import EMBEDDINGS, export, toolchain, weights_file
+from textattack_relitc.core.backends.onnx_export import (
+    EMBEDDINGS,
+    export,
+    open_session,
+    toolchain,
+    weights_file,
+)
 from textattack_relitc.core.backends.passes import Inputs, Pass
 from textattack_relitc.core.backends.scheduler import apart
 from textattack_relitc.core.backends.weights import checksum, stamps
@@ -48,18 +54,10 @@ class TorchBackend:
 
 
 class OnnxBackend:
-    """A graph that `export` wrote, on as many threads as PyTorch has."""
+    """A graph that `export` wrote."""
 
     def __init__(self, embed: Callable[[torch.Tensor], torch.Tensor], path: Path) -> None:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = torch.get_num_threads(), 4
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        self.session = open_session(path)
         self.names = [each.name for each in self.session.get_inputs()]
         self.embed = embed
 

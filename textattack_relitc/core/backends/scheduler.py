@@ -10,7 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from concurrent.futures import Executor
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -115,8 +115,8 @@ def interleave(
     """`job` of each item, in order, with up to `width` of them under way.
 
     Each result comes with its seconds: the row's own, and its share of the shared calls. A job must
-    keep its state to itself, and draw from no global random generator.
-    With `helpers` no call is shared.
+    keep its state to itself, and draw from no global random generator. With `helpers`, the rows
+    share cores and no calls.
     """
 
     def begin(start: tuple[greenlet.greenlet, Item]) -> Result:
@@ -134,6 +134,7 @@ def interleave(
                 yield done.waits_for, done.seconds
             elif has_room and (first := list(itertools.islice(waiting, 1))):
                 rows.append(_Row(greenlet.greenlet(begin)))
+                rows[-1].task.gr_context = copy_context()  # the user's model may read its own
                 with exclusive():
                     rows[-1].resume((greenlet.getcurrent(), first[0]))
             elif going:
